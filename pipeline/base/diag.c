@@ -1,0 +1,60 @@
+#include "base/diag.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+char *vk_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *out = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        const gunichar c = g_utf8_get_char(at);
+        g_string_append_unichar(out, g_unichar_iscntrl(c) && c != '\n' && c != '\t' ? '?' : c);
+    }
+    return g_string_free(out, FALSE);
+}
+
+static void print_message(const char *message)
+{
+    g_autofree char *printable = vk_printable(message);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, printable);
+}
+
+/* Formats the variable arguments of the calling function into a new string called `message`. */
+#define FORMAT_MESSAGE(format)                                                                               \
+    va_list arguments;                                                                                       \
+    va_start(arguments, format);                                                                             \
+    g_autofree char *message = g_strdup_vprintf(format, arguments);                                          \
+    va_end(arguments)
+
+void vk_say(const char *format, ...)
+{
+    FORMAT_MESSAGE(format);
+    print_message(message);
+}
+
+void vk_die(const char *format, ...)
+{
+    FORMAT_MESSAGE(format);
+    fflush(stdout);
+    print_message(message);
+    /* Exit handlers could wait for threads that are still at work. */
+    _Exit(VK_EXIT_TROUBLE);
+}
+
+bool vk_fail(GError **error, const char *format, ...)
+{
+    FORMAT_MESSAGE(format);
+    if (!error)
+        vk_die("%s", message);
+    g_set_error_literal(error, g_quark_from_static_string("vibekernel"), 0, message);
+    return false;
+}
+
+bool vk_fail_errno(GError **error, const char *format, ...)
+{
+    const int cause = errno;
+    FORMAT_MESSAGE(format);
+    return vk_fail(error, "%s: %s", message, g_strerror(cause));
+}

@@ -1,0 +1,27 @@
+/* Messages on stderr, and the convention for errors. */
+#ifndef VK_BASE_DIAG_H
+#define VK_BASE_DIAG_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { VK_EXIT_DONE = 0, VK_EXIT_NO = 1, VK_EXIT_TROUBLE = 2 };
+
+/* Writes "tool: message" to stderr, with control characters made harmless. */
+void vk_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* As vk_say, then exits with VK_EXIT_TROUBLE. */
+G_NORETURN void vk_die(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Sets *error and returns false. A caller that cannot go on after a failure passes NULL for `error`, which
+ * makes the failure fatal. Every vk_ function that takes a GError ** follows this rule. */
+bool vk_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* As vk_fail, with ": " and the text of errno appended. */
+bool vk_fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A copy of `text` that is valid UTF-8 and holds no control characters but newline and tab. */
+char *vk_printable(const char *text);
+
+#endif

@@ -1,0 +1,36 @@
+/* Files and folders. Returned strings are the caller's to free. */
+#ifndef VK_BASE_FILE_H
+#define VK_BASE_FILE_H
+
+#include "base/diag.h"
+
+#include <sys/types.h>
+
+/* The whole of a regular file, NUL-terminated. A file over `limit` bytes is refused. `size` may be NULL. */
+char *vk_read_file(const char *path, size_t limit, size_t *size, GError **error);
+
+/* Replaces `path` whole or not at all, durably. A negative `size` means that `data` is a string. */
+bool vk_write_file(const char *path, const char *data, ssize_t size, GError **error);
+
+/* Writes all `size` bytes to `fd`. On failure errno tells why. */
+bool vk_write_all(int fd, const void *data, size_t size);
+
+/* Copies a regular file with its permissions. The copy is neither atomic nor durable. */
+bool vk_copy_file(const char *from, const char *to, GError **error);
+
+/* Makes a folder and its missing parents. */
+bool vk_make_folder(const char *path, GError **error);
+
+/* A new private folder under $TMPDIR, whose name says nothing of its use. */
+char *vk_scratch_folder(GError **error);
+
+/* Removes a file, or a folder with all that it holds. Follows no links. A missing path is no error. */
+bool vk_remove_tree(const char *path, GError **error);
+
+/* The names in a folder, sorted bytewise. Free with g_strfreev. */
+char **vk_list_folder(const char *path, GError **error);
+
+/* SHA-256 in hexadecimal. */
+char *vk_hash_file(const char *path, GError **error);
+
+#endif

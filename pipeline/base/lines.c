@@ -1,0 +1,149 @@
+#include "base/lines.h"
+
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { BLOCK = 1 << 16, UTF16_LIMIT = 256 << 20 };
+
+struct VkLines {
+    char *name;
+    int fd; /* -1 once the end is in the buffer */
+    GString *buffer;
+    size_t start; /* of the next line in the buffer */
+    size_t number;
+    char ending; /* 0 until the first line has been seen */
+};
+
+VkLines *vk_lines_of_text(const char *name, const char *text)
+{
+    VkLines *lines = g_new(VkLines, 1);
+    *lines = (VkLines){.name = g_strdup(name), .fd = -1, .buffer = g_string_new(text)};
+    return lines;
+}
+
+VkLines *vk_lines_open(const char *path, GError **error)
+{
+    const bool standard = g_str_equal(path, "-");
+    const int fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        vk_fail_errno(error, "%s", path);
+        return NULL;
+    }
+    VkLines *lines = vk_lines_of_text(standard ? "stdin" : path, "");
+    lines->fd = fd;
+    return lines;
+}
+
+void vk_lines_free(VkLines *lines)
+{
+    if (lines->fd >= 0)
+        close(lines->fd);
+    g_string_free(lines->buffer, TRUE);
+    g_free(lines->name);
+    g_free(lines);
+}
+
+static bool read_more(VkLines *lines, GError **error)
+{
+    g_string_erase(lines->buffer, 0, (gssize)lines->start);
+    lines->start = 0;
+    const size_t held = lines->buffer->len;
+    g_string_set_size(lines->buffer, held + BLOCK);
+    if (!vk_await_input(lines->fd, 0))
+        fflush(stdout);
+    const ssize_t got = TEMP_FAILURE_RETRY(read(lines->fd, lines->buffer->str + held, BLOCK));
+    g_string_truncate(lines->buffer, held + (size_t)MAX(got, 0));
+    if (got < 0)
+        return vk_fail_errno(error, "%s", lines->name);
+    if (got == 0) {
+        close(lines->fd);
+        lines->fd = -1;
+    }
+    return true;
+}
+
+static bool decode_utf16(VkLines *lines, GError **error)
+{
+    while (lines->fd >= 0) {
+        if (lines->buffer->len > UTF16_LIMIT)
+            return vk_fail(error, "%s: UTF-16 of over %d MiB; save it as UTF-8", lines->name,
+                           UTF16_LIMIT >> 20);
+        if (!read_more(lines, error))
+            return false;
+    }
+    gsize size = 0;
+    g_autofree char *text =
+        g_convert(lines->buffer->str, (gssize)lines->buffer->len, "UTF-8", "UTF-16", NULL, &size, NULL);
+    if (!text)
+        return vk_fail(error, "%s: starts as UTF-16, but is not; save it as UTF-8", lines->name);
+    g_string_append_len(g_string_truncate(lines->buffer, 0), text, (gssize)size);
+    return true;
+}
+
+static bool learn_encoding(VkLines *lines, GError **error)
+{
+    const GString *buffer = lines->buffer;
+    while (lines->fd >= 0 && buffer->len < BLOCK && !strchr(buffer->str, '\n'))
+        if (!read_more(lines, error))
+            return false;
+    const bool utf16 = g_str_has_prefix(buffer->str, "\xff\xfe") || g_str_has_prefix(buffer->str, "\xfe\xff");
+    if (utf16 && !decode_utf16(lines, error))
+        return false;
+    const char *first = buffer->str + strcspn(buffer->str, "\r\n");
+    const char after = first[strspn(first, "\r")];
+    lines->ending = *first == '\r' && after && after != '\n' ? '\r' : '\n';
+    return true;
+}
+
+const char *vk_lines_next(VkLines *lines, size_t *length, GError **error)
+{
+    if (!lines->ending && !learn_encoding(lines, error))
+        return NULL;
+    char *end;
+    size_t held = 0;
+    for (size_t searched = 0;; searched = held) {
+        held = lines->buffer->len - lines->start;
+        end = memchr(lines->buffer->str + lines->start + searched, lines->ending, held - searched);
+        if (end || lines->fd < 0)
+            break;
+        if (held > VK_LINE_LIMIT) {
+            vk_fail(error, "%s:%zu: a line of over %d MiB", lines->name, lines->number + 1,
+                    VK_LINE_LIMIT >> 20);
+            return NULL;
+        }
+        if (!read_more(lines, error))
+            return NULL;
+    }
+    if (held == 0)
+        return NULL;
+
+    char *line = lines->buffer->str + lines->start;
+    size_t size = end ? (size_t)(end - line) : held;
+    lines->start += size + (end != NULL);
+    lines->number++;
+    while (size > 0 && line[size - 1] == '\r')
+        size--;
+    line[size] = '\0';
+    if (strlen(line) != size) {
+        vk_fail(error, "%s:%zu: a NUL byte: this is not text", lines->name, lines->number);
+        return NULL;
+    }
+    /* Files joined by cat have a mark at the start of each. */
+    const size_t mark = strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    *length = size - mark;
+    return line + mark;
+}
+
+const char *vk_lines_name(const VkLines *lines)
+{
+    return lines->name;
+}
+
+size_t vk_lines_number(const VkLines *lines)
+{
+    return lines->number;
+}

@@ -1,0 +1,25 @@
+/* Where the bench finds its own parts. Returned strings are absolute, and the caller's to free. */
+#ifndef VK_BASE_PATHS_H
+#define VK_BASE_PATHS_H
+
+/* A path in the tree that holds the running tool, such as "playground-base/include". "" is the tree itself.
+ */
+char *vk_home_path(const char *relative);
+
+/* A pinned input, such as "tasks.tsv": from the folder $VK_SEEDS if it is there, else from seeds/. */
+char *vk_seed_path(const char *name);
+
+/* Another tool of the same build, such as "vk-gemm". */
+char *vk_tool_path(const char *name);
+
+/* A built part that is not a tool, such as the program that hosts a kernel. */
+char *vk_libexec_path(const char *name);
+
+/* A path under $VK_CACHE, by default vibekernel/ in the user's cache folder. */
+char *vk_cache_path(const char *relative);
+
+/* A path in the CUDA toolkit: $CUDA_HOME, else the one whose nvcc is on PATH, else /usr/local/cuda.
+ * NULL where that has no nvcc. */
+char *vk_cuda_path(const char *relative);
+
+#endif

@@ -1,0 +1,68 @@
+# What all bats files share. A test runs in a scratch folder of its own, with the tools on PATH.
+# shellcheck disable=SC2154 # bats sets $output, $stderr and $status
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export PATH="${VK_BIN:-$ROOT/bin}:$PATH"
+export VK_CACHE="$BATS_RUN_TMPDIR/cache"
+# A sanitizer's report must not pass for the exit status 1 that means "no".
+export ASAN_OPTIONS=exitcode=99:protect_shadow_gap=0 UBSAN_OPTIONS=exitcode=99 G_SLICE=always-malloc
+
+# A file that has a setup of its own calls this first.
+enter_scratch() {
+    cd "$BATS_TEST_TMPDIR" || return
+    export VK_LOCKS="$BATS_TEST_TMPDIR"
+}
+
+setup() {
+    enter_scratch
+}
+
+# Shrinks the rubric's shapes to SIDE (default 64), so that a score takes a moment.
+small_rubric() {
+    export VK_SEEDS="$BATS_TEST_TMPDIR/seeds"
+    mkdir -p "$VK_SEEDS"
+    awk -v side="${1:-64}" 'BEGIN { FS = OFS = "\t" } NR > 1 { $3 = $4 = $5 = side } 1' \
+        "$ROOT/seeds/tasks.tsv" >"$VK_SEEDS/tasks.tsv"
+}
+
+# values NAME [FILE]: one column of a table, without its header. The default table is $output.
+values() {
+    if [ $# -gt 1 ]; then cat "$2"; else printf '%s\n' "$output"; fi | awk -F '\t' -v name="$1" '
+        NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; if (!at) exit 1; next }
+        { print $at }'
+}
+
+# tsv 'a b' '1 2': a table, with tabs for the blanks.
+tsv() {
+    printf '%s\n' "$@" | tr ' ' '\t'
+}
+
+same() {
+    [ "$1" = "$2" ] || { printf 'got:      %s\nexpected: %s\n' "$1" "$2" >&2 && return 1; }
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] || { printf 'got:     %s\nlacking: %s\n' "$1" "$2" >&2 && return 1; }
+}
+
+# holds '1.5 < 2': an arithmetic condition on decimal numbers.
+holds() {
+    [[ $1 != *NA* ]] && awk "BEGIN { exit !($1) }" && return
+    echo "false: $1" >&2
+    return 1
+}
+
+# refuses TEXT COMMAND...: the command exits with status 2, and its message holds TEXT.
+refuses() {
+    run -2 --separate-stderr "${@:2}"
+    contains "$stderr" "$1"
+}
+
+need_nvcc() {
+    [ -x "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" ] || command -v nvcc >/dev/null || skip "no CUDA toolkit"
+}
+
+need_gpu() {
+    vk-device --backend cuda >/dev/null 2>&1 || skip "no GPU"
+}

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Checks one file. Usage: lint.sh FILE [COMPILER FLAGS]
+set -eu
+file=$1
+shift
+
+case $file in
+*.c | *.cpp)
+    clang-format --dry-run --Werror "$file"
+    case $file in
+    kernels/*) set -- "$@" -march=native ;;
+    test/fixtures/*) set -- "$@" -std=gnu17 -march=native -fopenmp ;;
+    esac
+    [[ $file == test/* ]] || gcc -fsyntax-only "$@" -Werror "$file"
+    report=$(clang-tidy --quiet "$file" -- "$@" -w 2>&1) || { echo "$report" >&2 && exit 1; }
+    ;;
+*.h | *.cu | *.cuh) clang-format --dry-run --Werror "$file" ;;
+*.lua) luacheck --quiet --formatter plain "$file" ;;
+*.[157]) ! groff -man -t -ww -z -Tutf8 -k "$file" 2>&1 | grep . >&2 ;;
+*) shellcheck --external-sources --source-path=SCRIPTDIR "$file" ;;
+esac
