@@ -1,0 +1,16 @@
+/* The price list, seeds/prices.tsv. A bad list is fatal. */
+#ifndef VK_AGENT_PRICE_H
+#define VK_AGENT_PRICE_H
+
+#include "agent/event.h"
+
+/* Whether the list has this model. A dollar budget for one that it lacks must be refused. */
+bool vk_price_known(const char *model);
+
+/* Dollars, or NAN. `prompt` is the size in tokens of one request, on which some prices depend. */
+double vk_price_cost(const char *model, const VkUsage *usage, int64_t prompt);
+
+/* Whether `served` is `model`, or a dated snapshot of it. */
+bool vk_model_is(const char *served, const char *model);
+
+#endif

@@ -1,0 +1,65 @@
+/* One start of a paid CLI, from its command to the meaning of its end. The caller owns the sandbox:
+ *
+ *     session = vk_session_open(cli, &request, handler, data, error);
+ *     confinement.readable += cli->readable;  confinement.loopback_port = vk_session_port(session);
+ *     sandbox = vk_sandbox_start(&confinement, vk_session_command(session), error);
+ *     while (vk_sandbox_wait(sandbox, 0.1) == VK_STILL_RUNNING && vk_session_poll(session, error) && ...)
+ *     vk_sandbox_free(sandbox);
+ *     vk_session_finish(session, status, error);
+ *
+ * Each session has a proxy of its own, which adds the credential and meters every reply, whoever asked for
+ * it. All sessions of a run append to the same files in request.logs: meter.jsonl (the tally's source),
+ * stream.jsonl and stderr.txt (the CLI's), proxy.txt, and transcripts/ (a copy, made as they grow). */
+#ifndef VK_AGENT_SESSION_H
+#define VK_AGENT_SESSION_H
+
+#include "agent/agent.h"
+#include "agent/event.h"
+#include "base/process.h"
+
+typedef enum {
+    VK_END_NONE,
+    VK_END_SELF,   /* the agent ended its turn */
+    VK_END_RETRY,  /* overload, rate limit, network, a crash: back off, at least to `until`, and resume */
+    VK_END_PAUSE,  /* a subscription's limit: resume at `until` */
+    VK_END_DENIED, /* a bad key, spent credit or a model that is not on offer: stop, resumably */
+    VK_END_LOST,   /* there is no such conversation to resume: start a new one */
+    VK_END_OTHER   /* a fault that waiting is unlikely to cure */
+} VkEnding;
+
+typedef struct {
+    char *id;          /* NULL until the CLI has told it */
+    char *answer;      /* the last thing that the main agent said, or NULL */
+    char *other_model; /* a model other than the requested one that answered the main agent, or NULL */
+    double heard;      /* vk_monotonic() at the last sign of life, from the CLI or from its model */
+    VkEnding ending;
+    char *reason; /* one printable line; NULL until there is an ending */
+    double until; /* Unix time, or 0 */
+} VkProgress;
+
+typedef struct VkSession VkSession;
+
+/* Makes the HOME and starts the proxy. `cli` must outlive the session, `request` need not. The handler is
+ * called only from vk_session_poll and vk_session_finish, with this start's events alone. */
+VkSession *vk_session_open(const VkCli *cli, const VkRequest *request, VkEventHandler *handler, void *data,
+                           GError **error);
+
+/* With arguments, environment, working folder and all three streams set. */
+const VkCommand *vk_session_command(const VkSession *session);
+int vk_session_port(const VkSession *session);
+
+/* Hands over what has happened since the last call, without waiting; call it several times a second. False if
+ * the CLI should be ended now: the progress has an ending (VK_END_DENIED or VK_END_PAUSE), or *error tells
+ * that the logs cannot be written. */
+bool vk_session_poll(VkSession *session, GError **error);
+
+/* Once the sandbox is gone: stops the proxy, hands over the last events and sets the ending. `status` is the
+ * CLI's. A CLI that the caller ended (budget, silence, user) gets VK_END_RETRY. */
+bool vk_session_finish(VkSession *session, int status, GError **error);
+
+const VkProgress *vk_session_progress(const VkSession *session);
+
+void vk_session_free(VkSession *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(VkSession, vk_session_free)
+
+#endif
