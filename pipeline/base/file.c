@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -63,6 +64,20 @@ bool vk_write_all(int fd, const void *data, size_t size)
         done += (size_t)MAX(wrote, 0);
     }
     return true;
+}
+
+int vk_memory_file(const void *data, size_t size)
+{
+    const int fd = memfd_create("data", MFD_CLOEXEC);
+    if (fd < 0 || !vk_write_all(fd, data, size) || lseek(fd, 0, SEEK_SET) != 0)
+        vk_fail_errno(NULL, "cannot make a file in memory");
+    return fd;
+}
+
+bool vk_path_within(const char *path, const char *folder)
+{
+    const size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
 bool vk_copy_file(const char *from, const char *to, GError **error)

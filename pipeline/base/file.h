@@ -15,6 +15,12 @@ bool vk_write_file(const char *path, const char *data, ssize_t size, GError **er
 /* Writes all `size` bytes to `fd`. On failure errno tells why. */
 bool vk_write_all(int fd, const void *data, size_t size);
 
+/* A descriptor of a new file in memory that holds `data`, positioned at its start. */
+int vk_memory_file(const void *data, size_t size);
+
+/* Whether `path` is `folder` or lies beneath it. Both are taken as spelled, and must be canonical. */
+bool vk_path_within(const char *path, const char *folder);
+
 /* Copies a regular file with its permissions. The copy is neither atomic nor durable. */
 bool vk_copy_file(const char *from, const char *to, GError **error);
 

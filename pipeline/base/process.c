@@ -7,7 +7,6 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -38,7 +37,7 @@ static void prepare_child(void *data)
 
 pid_t vk_spawn(const VkCommand *command, GError **error)
 {
-    int targets[8];
+    int targets[16];
     g_assert(command->n_pass <= G_N_ELEMENTS(targets));
     for (size_t i = 0; i < command->n_pass; i++)
         targets[i] = 3 + (int)i;
@@ -84,15 +83,6 @@ int vk_wait(pid_t pid, double seconds)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-/* The streams are files in memory: unlike pipes they cannot fill up and block either side. */
-static int memory_file(const char *text)
-{
-    const int fd = memfd_create("stream", MFD_CLOEXEC);
-    if (fd < 0 || (text && !vk_write_all(fd, text, strlen(text))) || lseek(fd, 0, SEEK_SET) != 0)
-        vk_fail_errno(NULL, "cannot make a file in memory");
-    return fd;
-}
-
 static char *take_text(int fd, size_t *size)
 {
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
@@ -104,9 +94,10 @@ static char *take_text(int fd, size_t *size)
 bool vk_capture(const VkCommand *command, const char *input, VkOutput *output, GError **error)
 {
     VkCommand redirected = *command;
-    redirected.in = memory_file(input);
-    redirected.out = memory_file(NULL);
-    redirected.err = memory_file(NULL);
+    /* The streams are files in memory: unlike pipes they cannot fill up and block either side. */
+    redirected.in = vk_memory_file(input, input ? strlen(input) : 0);
+    redirected.out = vk_memory_file(NULL, 0);
+    redirected.err = vk_memory_file(NULL, 0);
     const pid_t pid = vk_spawn(&redirected, error);
     close(redirected.in);
     output->status = pid < 0 ? 127 : vk_wait(pid, INFINITY);

@@ -14,7 +14,8 @@ typedef struct {
     bool gpu;            /* it can use the GPU that the caller's CUDA_VISIBLE_DEVICES selects */
     bool gemm_libraries; /* BLAS, cuBLAS, CUTLASS and their kin are hidden unless this is set */
     int loopback_port;   /* if not 0, it may listen and connect on this TCP port of 127.0.0.1 */
-    size_t memory_limit; /* bytes; this and the next two are unlimited at 0 */
+    size_t memory_limit; /* resident bytes of all processes, shared ones too; this and the next two are
+                            unlimited at 0 */
     size_t file_limit;   /* bytes in one file */
     int process_limit;   /* processes and threads */
 } VkConfinement;
@@ -30,8 +31,11 @@ const char *vk_isolation(GError **error);
  * the caller. */
 VkSandbox *vk_sandbox_start(const VkConfinement *confinement, const VkCommand *command, GError **error);
 
-/* The command's exit status, as from vk_wait. */
+/* The command's exit status, as from vk_wait. When the command ends, all else inside is killed. */
 int vk_sandbox_wait(VkSandbox *sandbox, double seconds);
+
+/* NULL, or which limit the sandbox was killed for, as in "used more than 64 MiB of memory". */
+const char *vk_sandbox_breach(VkSandbox *sandbox);
 
 /* Sends a signal to every process inside. After SIGSTOP it returns only when all of them have stopped. */
 void vk_sandbox_signal(VkSandbox *sandbox, int number);

@@ -1,0 +1,40 @@
+/* What the caller tells the warden, the small program that starts a sandbox, watches it and clears it away.
+ */
+#ifndef VK_BASE_SANDBOX_PLAN_H
+#define VK_BASE_SANDBOX_PLAN_H
+
+#include <limits.h>
+#include <sched.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* The warden's own descriptors come after the command's. */
+enum {
+    VK_FD_REPORT =
+        11,       /* a socket to the caller: VK_READY or the reason why not; later, a limit that was passed */
+    VK_FD_PLAN,   /* a file that holds a VkPlan */
+    VK_FD_FILTER, /* a file that holds the seccomp program */
+    VK_FD_WALLS,  /* bubblewrap's options, or a Landlock ruleset */
+    VK_FD_STDERR, /* the command's stderr, while bubblewrap's own goes to the report */
+    VK_FD_USERS,  /* the text of /etc/passwd, */
+    VK_FD_GROUPS, /* /etc/group */
+    VK_FD_HOSTS,  /* and /etc/hosts */
+    VK_FD_END
+};
+
+#define VK_READY "\6"
+
+/* Bubblewrap starts the warden's program once more, inside and by this name, for the last steps. */
+#define VK_ENTRY "/run/start"
+
+typedef struct {
+    pid_t caller;
+    cpu_set_t caller_cpus;
+    int n_pass;
+    char bubblewrap[PATH_MAX]; /* the program; empty where a separate uid confines */
+    char cwd[PATH_MAX];
+    size_t memory_limit, file_limit;
+    int process_limit;
+} VkPlan;
+
+#endif
