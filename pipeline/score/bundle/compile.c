@@ -1,0 +1,151 @@
+#include "score/bundle/compile.h"
+
+#include "base/file.h"
+#include "base/sandbox.h"
+#include "score/bundle.h"
+#include "score/bundle/sources.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum {
+    SECONDS_LIMIT = 300,
+    MEMORY_LIMIT_MIB = 6144,
+    FILE_LIMIT_MIB = 128,
+    PROCESS_LIMIT = 64,
+    LOG_LIMIT = 6000
+};
+
+typedef struct {
+    const char *scratch;
+    GString *log;
+    bool lasting;
+} Build;
+
+static bool put(const char *folder, const char *name, const char *text, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *above = g_path_get_dirname(path);
+    g_autoptr(GError) cause = NULL;
+    return vk_make_folder(above, error) &&
+           (g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, &cause) ||
+            vk_fail(error, "%s", cause->message));
+}
+
+/* The first messages are the ones that help. */
+static void append_messages(GString *log, int fd)
+{
+    char text[LOG_LIMIT + 1];
+    const ssize_t got = pread(fd, text, LOG_LIMIT, 0);
+    const char *last_line = got == LOG_LIMIT ? memrchr(text, '\n', LOG_LIMIT) : NULL;
+    g_string_append_len(log, text, last_line ? last_line + 1 - text : MAX(got, 0));
+    if (got == LOG_LIMIT)
+        g_string_append(log, "[more messages were cut]\n");
+}
+
+/* Returns the step's exit status, or -1 if it could not be started. */
+static int run_step(Build *build, char **argv, GError **error)
+{
+    const VkConfinement confinement = {.folder = build->scratch,
+                                       .memory_limit = (size_t)MEMORY_LIMIT_MIB << 20,
+                                       .file_limit = (size_t)FILE_LIMIT_MIB << 20,
+                                       .process_limit = PROCESS_LIMIT};
+    g_autofree char *cwd = g_build_filename(build->scratch, "src", VK_MAIN, NULL);
+    VkCommand command = VK_COMMAND((const char *const *)argv);
+    command.cwd = cwd;
+    command.env = VK_ARGV("LC_ALL=C");
+    command.out = command.err = vk_memory_file(NULL, 0);
+    g_autoptr(VkSandbox) sandbox = vk_sandbox_start(&confinement, &command, error);
+    int status = sandbox ? vk_sandbox_wait(sandbox, SECONDS_LIMIT) : -1;
+    if (sandbox && status != 0) {
+        append_messages(build->log, command.err);
+        if (status == VK_STILL_RUNNING)
+            g_string_append_printf(build->log, "the compiler took more than %d s\n", SECONDS_LIMIT);
+        else if (vk_sandbox_breach(sandbox))
+            g_string_append_printf(build->log, "the compiler %s\n", vk_sandbox_breach(sandbox));
+        build->lasting = status > 0 && status < 128 && !strstr(build->log->str, "Killed");
+        status = 1;
+    }
+    close(command.err);
+    return status;
+}
+
+static void explain_missing_entry(Build *build)
+{
+    if (!strstr(build->log->str, "required symbol `gemm' not defined"))
+        return;
+    g_autofree char *path = g_build_filename(build->scratch, "out", VK_MAIN ".o", NULL);
+    size_t size = 0;
+    g_autoptr(GError) ignored = NULL;
+    g_autofree char *object = vk_read_file(path, SIZE_MAX, &size, &ignored);
+    g_string_assign(build->log,
+                    object && memmem(object, size, "_Z4gemm", 7)
+                        ? "gemm has C++ linkage, or is a __global__ function. Define the host function\n"
+                          "  extern \"C\" "
+                        : "the source defines no function gemm that is visible from outside. Define\n  ");
+    g_string_append(build->log, "void gemm(int m, int n, int k, const T *a, const T *b, T *c)\n");
+}
+
+static bool keep_products(const Build *build, bool cuda, bool linked, const char *folder, GError **error)
+{
+    const char *const names[][2] = {
+        {VK_MAIN ".o", VK_BUNDLE_OBJECT},
+        {linked ? "kernel.so" : NULL, VK_BUNDLE_LIBRARY},
+        {cuda ? VK_MAIN ".cpp4.ii" : VK_MAIN ".i", VK_BUNDLE_HOST_TEXT},
+        {cuda ? VK_MAIN ".cpp1.ii" : NULL, VK_BUNDLE_DEVICE_TEXT},
+        {cuda ? VK_MAIN ".ptx" : VK_MAIN ".s", VK_BUNDLE_ASSEMBLY},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *from = g_build_filename(build->scratch, "out", names[i][0], NULL);
+        g_autofree char *to = g_build_filename(folder, names[i][1], NULL);
+        struct stat status;
+        if (lstat(from, &status) == 0 && S_ISREG(status.st_mode) && !vk_copy_file(from, to, error))
+            return false;
+    }
+    return true;
+}
+
+static bool build_in(Build *build, const VkRecipe *recipe, const GPtrArray *sources, const char *folder,
+                     GError **error)
+{
+    g_autofree char *src = g_build_filename(build->scratch, "src", NULL);
+    g_autofree char *out = g_build_filename(build->scratch, "out", NULL);
+    if (!vk_sources_write(sources, src, error) || !vk_make_folder(out, error) ||
+        !put(build->scratch, "include/gemm.h", recipe->header, error) ||
+        !put(build->scratch, "exports", "{ global: gemm; local: *; };\n", error))
+        return false;
+    int status = run_step(build, recipe->compile, error);
+    if (status == 0)
+        status = run_step(build, recipe->link, error);
+    if (status < 0)
+        return false;
+    struct statvfs disk;
+    if (status != 0 && statvfs(build->scratch, &disk) == 0 && disk.f_blocks &&
+        disk.f_bavail * disk.f_frsize < 1 << 20)
+        return vk_fail(error, "the disk that holds %s is full", g_get_tmp_dir());
+    explain_missing_entry(build);
+    if (status != 0 && build->log->len == 0)
+        g_string_assign(build->log, "the compiler failed without a message\n");
+    return keep_products(build, recipe->cuda, status == 0, folder, error) &&
+           (status == 0 || put(folder, VK_BUNDLE_LOG, build->log->str, error));
+}
+
+bool vk_compile(const VkRecipe *recipe, const GPtrArray *sources, const char *folder, bool *lasting,
+                GError **error)
+{
+    g_autofree char *scratch = vk_scratch_folder(error);
+    if (!scratch)
+        return false;
+    g_autoptr(GString) log = g_string_new(NULL);
+    Build build = {scratch, log, true};
+    g_autofree char *src = g_build_filename(folder, "src", NULL);
+    const bool done = build_in(&build, recipe, sources, folder, error) &&
+                      vk_sources_write(sources, src, error) &&
+                      put(folder, VK_BUNDLE_FLAGS, recipe->identity, error);
+    g_autoptr(GError) ignored = NULL;
+    vk_remove_tree(scratch, &ignored);
+    *lasting = build.lasting;
+    return done;
+}
