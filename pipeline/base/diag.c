@@ -15,10 +15,27 @@ char *vk_printable(const char *text)
     return g_string_free(out, FALSE);
 }
 
+static int message_copy = -1;
+static void (*on_die)(const char *message, void *data);
+static void *on_die_data;
+
+void vk_copy_messages(int fd)
+{
+    message_copy = fd;
+}
+
+void vk_on_die(void (*last_words)(const char *message, void *data), void *data)
+{
+    on_die = last_words;
+    on_die_data = data;
+}
+
 static void print_message(const char *message)
 {
     g_autofree char *printable = vk_printable(message);
     fprintf(stderr, "%s: %s\n", program_invocation_short_name, printable);
+    if (message_copy >= 0)
+        dprintf(message_copy, "%s\n", printable);
 }
 
 /* Formats the variable arguments of the calling function into a new string called `message`. */
@@ -39,6 +56,10 @@ void vk_die(const char *format, ...)
     FORMAT_MESSAGE(format);
     fflush(stdout);
     print_message(message);
+    void (*const last_words)(const char *, void *) = on_die;
+    on_die = NULL;
+    if (last_words)
+        last_words(message, on_die_data);
     /* Exit handlers could wait for threads that are still at work. */
     _Exit(VK_EXIT_TROUBLE);
 }
