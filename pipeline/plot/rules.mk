@@ -1,0 +1,3 @@
+# Tables and figures, rebuilt from the archives.
+PACKAGES += libgsl-dev
+MODULES += gsl
