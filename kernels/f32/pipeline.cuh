@@ -1,0 +1,144 @@
+// The kernel of the upper rungs. It takes A transposed, so that both operands arrive by cp.async and leave
+// shared memory four floats at a time, and nearly every instruction that a warp issues is a multiply-add.
+#pragma once
+#include "../common/copy.cuh"
+#include "../common/schedule.cuh"
+
+__device__ inline void load_four(float *to, uint32_t from)
+{
+    asm volatile("ld.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
+                 : "=f"(to[0]), "=f"(to[1]), "=f"(to[2]), "=f"(to[3])
+                 : "r"(from)
+                 : "memory");
+}
+
+// A thread owns PATCH_ROWS x PATCH_COLS of the tile, in 4 x 4 squares. A warp's lanes are 4 down and 8
+// across, so each of its reads is one run of shared memory, and each of its stores fills whole lines of C.
+template <int ROWS_, int COLS_, int DEPTH_, int PATCH_ROWS, int PATCH_COLS> struct Tile {
+    static constexpr int ROWS = ROWS_, COLS = COLS_, DEPTH = DEPTH_;
+    static constexpr int WARP_ROWS = 4 * PATCH_ROWS, WARP_COLS = 8 * PATCH_COLS;
+    static constexpr int THREADS = 32 * (ROWS / WARP_ROWS) * (COLS / WARP_COLS);
+    static constexpr int RESIDENT =
+        (PATCH_ROWS * PATCH_COLS > 64 ? 256 : 512) / THREADS; // as registers allow
+    using A = Panel<DEPTH, ROWS, THREADS, false>;
+    using B = Panel<DEPTH, COLS, THREADS, false>;
+    static constexpr int BYTES = A::BYTES + B::BYTES;
+    static_assert(ROWS % WARP_ROWS == 0 && COLS % WARP_COLS == 0 && DEPTH % 2 == 0);
+
+    using Sums = float[PATCH_ROWS][PATCH_COLS];
+
+    __device__ static int first_row()
+    {
+        return threadIdx.x / 32 / (COLS / WARP_COLS) * WARP_ROWS + threadIdx.x % 32 / 8 * 4;
+    }
+
+    __device__ static int first_col()
+    {
+        return threadIdx.x / 32 % (COLS / WARP_COLS) * WARP_COLS + threadIdx.x % 8 * 4;
+    }
+
+    // A thread's operands for one value of k.
+    struct Slice {
+        float a[PATCH_ROWS], b[PATCH_COLS];
+
+        __device__ void load(uint32_t stage, int k)
+        {
+#pragma unroll
+            for (int i = 0; i < PATCH_ROWS; i += 4)
+                load_four(a + i, stage + (k * ROWS + first_row() + 4 * i) * sizeof(float));
+#pragma unroll
+            for (int j = 0; j < PATCH_COLS; j += 4)
+                load_four(b + j, stage + A::BYTES + (k * COLS + first_col() + 8 * j) * sizeof(float));
+        }
+
+        // Back and forth, so that each multiply-add reuses an operand of the one before.
+        __device__ void multiply(Sums &sum) const
+        {
+#pragma unroll
+            for (int i = 0; i < PATCH_ROWS; i++)
+#pragma unroll
+                for (int n = 0; n < PATCH_COLS; n++) {
+                    const int j = i % 2 ? PATCH_COLS - 1 - n : n;
+                    sum[i][j] = fmaf(a[i], b[j], sum[i][j]);
+                }
+        }
+    };
+
+    // Adding zero forces a copy. Stored directly, four sums would need four consecutive registers, and so
+    // share a register bank with the four values of B that they go with: a stall in nearly every
+    // multiply-add.
+    __device__ static void store(float *to, const Problem &p, const Job &job, const Sums &sum)
+    {
+#pragma unroll
+        for (int i = 0; i < PATCH_ROWS; i++)
+#pragma unroll
+            for (int j = 0; j < PATCH_COLS; j += 4) {
+                const int row = job.row + first_row() + i / 4 * 16 + i % 4,
+                          col = job.col + first_col() + 8 * j;
+                if (row < p.m && col < p.n)
+                    *reinterpret_cast<float4 *>(to + size_t(row) * p.n + col) = {
+                        sum[i][j] + 0.0f, sum[i][j + 1] + 0.0f, sum[i][j + 2] + 0.0f, sum[i][j + 3] + 0.0f};
+            }
+    }
+};
+
+// p.a holds k rows of lda. blockIdx.y picks one of several products whose matrices lie end to end.
+template <class Tile, int SLOTS>
+static __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT)
+    pipeline_kernel(const Problem p, const Schedule schedule, float *out)
+{
+    const Job job = schedule.job(blockIdx.x);
+    const size_t product = blockIdx.y;
+    const int from = job.first * Tile::DEPTH, to = smaller(p.k, from + job.steps * Tile::DEPTH);
+    typename Tile::A::Source a(p.a + product * p.k * p.lda, to, p.lda, from, job.row);
+    typename Tile::B::Source b(p.b + product * p.k * p.n, to, p.n, from, job.col);
+    const auto copy_step = [&](uint32_t stage) {
+        a.copy(stage);
+        b.copy(stage + Tile::A::BYTES);
+        commit_copies();
+        a.move_down();
+        b.move_down();
+    };
+
+    const uint32_t first = shared_base(), last = first + (SLOTS - 1) * Tile::BYTES;
+#pragma unroll 1
+    for (uint32_t stage = first; stage != last; stage += Tile::BYTES)
+        copy_step(stage);
+    await_copies<SLOTS - 2>();
+
+    uint32_t reading = first, writing = last;
+    typename Tile::Sums sum = {};
+    typename Tile::Slice even, odd;
+    even.load(reading, 0);
+#pragma unroll 1
+    for (int step = 0; step < job.steps; step++) {
+        copy_step(writing);
+#pragma unroll
+        for (int k = 0; k < Tile::DEPTH - 2; k += 2) {
+            odd.load(reading, k + 1);
+            even.multiply(sum);
+            even.load(reading, k + 2);
+            odd.multiply(sum);
+        }
+        odd.load(reading, Tile::DEPTH - 1);
+        even.multiply(sum);
+        // The last slice is in registers, so one barrier both frees this stage and opens the next.
+        await_copies<SLOTS - 2>();
+        writing = reading;
+        reading = reading == last ? first : reading + Tile::BYTES;
+        even.load(reading, 0);
+        odd.multiply(sum);
+    }
+    await_copies<0>();
+    Tile::store(out + (product + job.split) * p.m * p.n, p, job, sum);
+}
+
+// Runs several products, or one with K split, but not both.
+template <class Tile, int SLOTS> static void run_pipeline(const Problem &p, int products, int splits = 1)
+{
+    const Schedule schedule(p.m, p.n, p.k, Tile::ROWS, Tile::COLS, Tile::DEPTH, 2048, splits);
+    const Launch how = {dim3(schedule.jobs(), products), Tile::THREADS, SLOTS * Tile::BYTES};
+    with_splits<false>(p, schedule.splits, [&](float *partials) {
+        launch<pipeline_kernel<Tile, SLOTS>>(how, p, schedule, partials != nullptr ? partials : p.c);
+    });
+}
