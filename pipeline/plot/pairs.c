@@ -232,7 +232,7 @@ static char *note_on(const VkPair *pair)
     g_autoptr(GPtrArray) runs = runs_of_pair(pair);
     for (const VkFlagged *flagged = vk_flagged; flagged->column; flagged++) {
         g_autoptr(GPtrArray) values = vk_distinct_values(runs, flagged->column);
-        if (values->len - g_ptr_array_find_with_equal_func(values, VK_NA, g_str_equal, NULL) > 1)
+        if (values->len > (g_ptr_array_find_with_equal_func(values, VK_NA, g_str_equal, NULL) ? 2 : 1))
             g_ptr_array_add(notes, g_strdup_printf("%s differs", flagged->name));
     }
     g_ptr_array_add(notes, NULL);
