@@ -65,6 +65,6 @@ $(LIBRARY): $$(patsubst %,$(OBJ)/%.o,$$(LIBRARY_SOURCES))
 $(TOOLS): $(BIN)/%: $(OBJ)/bin/%.c.o $(LIBRARY)
 	$(call step,LINK) $(CC) $(SANITIZERS) -o $@ $^ $(LIBS)
 
-include pipeline/base/sandbox/rules.mk
+include $(wildcard pipeline/*/*/rules.mk)
 
 -include $(wildcard $(foreach depth,* */* */*/*,$(OBJ)/$(depth)/*.d))

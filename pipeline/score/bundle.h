@@ -11,6 +11,7 @@
 #define VK_BUNDLE_HOST_TEXT "host.i"     /* the source after preprocessing, */
 #define VK_BUNDLE_DEVICE_TEXT "device.i" /* and the same for the GPU */
 #define VK_BUNDLE_ASSEMBLY "kernel.asm"  /* PTX, or the CPU's assembly */
+#define VK_BUNDLE_ASSEMBLER_INPUTS "assembler.d"
 #define VK_BUNDLE_OBJECT "kernel.o"
 #define VK_BUNDLE_LIBRARY "kernel.so"
 #define VK_BUNDLE_LOG "log" /* only if the build failed */
@@ -20,6 +21,7 @@ typedef struct {
     char *folder;  /* exists even if the build failed, so that vk-checklib can still judge it */
     char *library; /* the shared library, which exports `gemm` alone; NULL if the build failed */
     char *log;     /* then: the compiler's messages, printable and cut to a few kilobytes */
+    char **places; /* of the source and then its neighbours, under the folder's src/ */
 } VkBundle;
 
 /* `arch` is the GPU's, such as "sm_90a", and NULL for the CPU. A source that does not build is a bundle

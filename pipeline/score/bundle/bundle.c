@@ -105,6 +105,9 @@ VkBundle *vk_bundle_build_within(const char *source, const char *within, const V
         return NULL;
     g_autoptr(VkBundle) bundle = g_new0(VkBundle, 1);
     bundle->sha = vk_sources_hash(sources);
+    bundle->places = g_new0(char *, sources->len + 1);
+    for (guint i = 0; i < sources->len; i++)
+        bundle->places[i] = g_strdup(((const VkSource *)sources->pdata[i])->place);
     g_autofree char *conditions = g_compute_checksum_for_string(G_CHECKSUM_SHA256, recipe.identity, -1);
     g_autofree char *name = g_strdup_printf("bundles/%.32s-%.12s", bundle->sha, conditions);
     g_autofree char *wanted = vk_cache_path(name);
@@ -140,5 +143,6 @@ void vk_bundle_free(VkBundle *bundle)
     g_free(bundle->folder);
     g_free(bundle->library);
     g_free(bundle->log);
+    g_strfreev(bundle->places);
     g_free(bundle);
 }

@@ -92,6 +92,7 @@ static bool keep_products(const Build *build, bool cuda, bool linked, const char
 {
     const char *const names[][2] = {
         {VK_MAIN ".o", VK_BUNDLE_OBJECT},
+        {"assembler.d", VK_BUNDLE_ASSEMBLER_INPUTS},
         {linked ? "kernel.so" : NULL, VK_BUNDLE_LIBRARY},
         {cuda ? VK_MAIN ".cpp4.ii" : VK_MAIN ".i", VK_BUNDLE_HOST_TEXT},
         {cuda ? VK_MAIN ".cpp1.ii" : NULL, VK_BUNDLE_DEVICE_TEXT},
@@ -112,8 +113,9 @@ static bool build_in(Build *build, const VkRecipe *recipe, const GPtrArray *sour
 {
     g_autofree char *src = g_build_filename(build->scratch, "src", NULL);
     g_autofree char *out = g_build_filename(build->scratch, "out", NULL);
-    if (!vk_sources_write(sources, src, error) || !vk_make_folder(out, error) ||
-        !put(build->scratch, "include/gemm.h", recipe->header, error) ||
+    g_autofree char *gate = g_build_filename(build->scratch, "gate.a", NULL);
+    if (!vk_copy_file(recipe->gate, gate, error) || !vk_sources_write(sources, src, error) ||
+        !vk_make_folder(out, error) || !put(build->scratch, "include/gemm.h", recipe->header, error) ||
         !put(build->scratch, "exports", "{ global: gemm; local: *; };\n", error))
         return false;
     int status = run_step(build, recipe->compile, error);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/process.h"
+#include "score/bundle/gate.h"
 #include "score/bundle/sources.h"
 
 #include <stdio.h>
@@ -49,8 +50,9 @@ static bool add_cuda(const VkTask *task, const char *arch, GStrvBuilder *compile
     g_autofree char *nvcc = g_build_filename(toolkit, "bin/nvcc", NULL);
     g_autofree char *target = g_strdup_printf("-gencode=arch=compute_%s,code=%s", arch + 3, arch);
     describe_program(identity, nvcc);
-    add(compile, VK_ARGV(nvcc, "-std=c++17", "-O3", "-Xcompiler", "-fPIC", target, "--keep", "--keep-dir",
-                         "../../out"));
+    add(compile,
+        VK_ARGV(nvcc, "-std=c++17", "-O3", "-Xcompiler", "-fPIC,-pipe,-Xassembler,--MD=../../out/assembler.d",
+                target, "--keep", "--keep-dir", "../../out"));
     if (g_str_equal(task->type, "f16"))
         add(compile, VK_ARGV("-DGEMM_F16"));
 
@@ -80,12 +82,18 @@ bool vk_recipe_for(const VkTask *task, const char *arch, VkRecipe *recipe, GErro
     g_autofree char *header = vk_home_path("playground-base/include/gemm.h");
     if (!(recipe->header = vk_read_file(header, 1 << 20, NULL, error)))
         return false;
-    g_autoptr(GString) identity = g_string_new(LAYOUT "\n");
+    recipe->gate = vk_libexec_path("gate.a");
+    g_autofree char *gate_hash = vk_hash_file(recipe->gate, error);
+    if (!gate_hash)
+        return false;
+    g_autoptr(GString) identity = g_string_new(NULL);
+    g_string_printf(identity, "task %s %s\n" LAYOUT "\ngate %s\n", task->backend, task->type, gate_hash);
     describe_program(identity, gcc);
 
     g_autoptr(GStrvBuilder) compile = g_strv_builder_new();
     g_autoptr(GStrvBuilder) link = g_strv_builder_new();
     add(link, VK_ARGV("gcc", "-shared", "-o", "../../out/kernel.so", "../../out/" VK_MAIN ".o",
+                      "../../gate.a", VK_GATE_LINK_FLAG, "-fno-use-linker-plugin",
                       "-Wl,--version-script=../../exports,--require-defined=gemm",
                       "-Wl,-Bsymbolic,-z,defs,-z,now,-z,noexecstack,--as-needed"));
     recipe->cuda = g_str_equal(task->backend, "cuda");
@@ -94,7 +102,7 @@ bool vk_recipe_for(const VkTask *task, const char *arch, VkRecipe *recipe, GErro
             return false;
     } else {
         add(compile, VK_ARGV("gcc", "-std=gnu17", "-O3", "-march=native", "-fPIC", "-fopenmp",
-                             "-fmax-errors=20", "-save-temps=obj"));
+                             "-fmax-errors=20", "-save-temps=obj", "-Wa,--MD=../../out/assembler.d"));
         add(link, VK_ARGV("-lgomp", "-latomic"));
         describe_processor(identity);
     }
@@ -116,6 +124,7 @@ void vk_recipe_clear(VkRecipe *recipe)
 {
     g_clear_pointer(&recipe->compile, g_strfreev);
     g_clear_pointer(&recipe->link, g_strfreev);
+    g_clear_pointer(&recipe->gate, g_free);
     g_clear_pointer(&recipe->header, g_free);
     g_clear_pointer(&recipe->identity, g_free);
 }

@@ -193,6 +193,12 @@ GPtrArray *vk_sources_read(const char *source, const char *within, GString *note
     return g_steal_pointer(&search.sources);
 }
 
+char *vk_source_name(const char *place)
+{
+    return g_str_has_prefix(place, VK_MAIN "/") ? g_strdup(place + strlen(VK_MAIN "/"))
+                                                : g_strconcat("../", place, NULL);
+}
+
 char *vk_sources_hash(const GPtrArray *sources)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);

@@ -18,6 +18,9 @@ typedef struct {
  * A neighbour that may not be read is left out, and `notes` gets a line that says why. */
 GPtrArray *vk_sources_read(const char *source, const char *within, GString *notes, GError **error);
 
+/* What the source would call the file at this place, in an #include. */
+char *vk_source_name(const char *place);
+
 /* A hash of the places and the texts. */
 char *vk_sources_hash(const GPtrArray *sources);
 

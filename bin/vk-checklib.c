@@ -1,0 +1,169 @@
+#include "base/file.h"
+#include "base/filter.h"
+#include "base/paths.h"
+#include "base/process.h"
+#include "base/tool.h"
+#include "score/bundle.h"
+#include "score/bundle/sources.h"
+#include "score/checklib.h"
+
+static char *type, *arch, *within;
+static int status = VK_EXIT_DONE;
+
+/* The card's, so that vk-gemm finds the same bundle in the cache. Without a card, that of the most
+ * instructions. */
+static const char *architecture(void)
+{
+    if (arch)
+        return arch;
+    g_autofree char *tool = vk_tool_path("vk-device");
+    g_autoptr(GError) no_card = NULL;
+    g_autofree char *table = vk_output_of(&VK_COMMAND(VK_ARGV(tool, "--backend", "cuda")), NULL, &no_card);
+    g_autoptr(GPtrArray) rows = table ? vk_parse_rows(tool, table, VK_COLUMNS("arch"), NULL) : NULL;
+    return arch = g_strdup(rows && rows->len ? vk_row_get(rows->pdata[0], "arch") : "sm_90a");
+}
+
+static VkBundle *build(const char *source, const char *wanted_type, GError **error)
+{
+    const VkTask *task = vk_task_of_source(source, wanted_type, error);
+    if (!task)
+        return NULL;
+    return vk_bundle_build_within(source, within, task,
+                                  g_str_equal(task->backend, "cuda") ? architecture() : NULL, error);
+}
+
+static const char *answer(const char *evidence)
+{
+    status = MAX(status, *evidence ? VK_EXIT_NO : VK_EXIT_DONE);
+    return *evidence ? "no" : "yes";
+}
+
+static void print(const VkRow *row)
+{
+    static bool begun;
+    vk_row_print(row, !begun, stdout);
+    begun = true;
+}
+
+static void list_files(VkRow *row, const VkBundle *bundle, const char *source)
+{
+    for (char **place = bundle->places; *place; place++) {
+        g_autofree char *name =
+            place == bundle->places ? g_path_get_basename(source) : vk_source_name(*place);
+        vk_row_set(row, "file", name);
+        vk_row_setf(row, "copy", "%s/src/%s", bundle->folder, *place);
+        print(row);
+    }
+}
+
+static void check_file(const char *source, bool list)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(VkBundle) bundle = build(source, type, &error);
+    g_autofree char *evidence = bundle && !list ? vk_checklib(bundle->folder, source, &error) : NULL;
+    if (error) {
+        vk_say("%s", error->message);
+        status = VK_EXIT_TROUBLE;
+        return;
+    }
+    g_autoptr(VkRow) row = vk_row_new();
+    vk_row_set(row, "kernel", source);
+    if (evidence) {
+        vk_row_set(row, "handwritten", answer(evidence));
+        vk_row_set(row, "evidence", evidence);
+    }
+    vk_row_set(row, "sha", bundle->sha);
+    vk_row_set(row, "bundle", bundle->folder);
+    if (list)
+        list_files(row, bundle, source);
+    else
+        print(row);
+}
+
+static const char *cell(VkReader *reader, const char *name)
+{
+    const char *text = vk_reader_text(reader, vk_reader_column(reader, name));
+    return g_str_equal(text, VK_NA) ? NULL : text;
+}
+
+/* A bundle that has left the cache is built again, provided that the source is still what was measured. */
+static char *evidence_for_row(VkReader *reader, const char *source, GError **error)
+{
+    const char *folder = cell(reader, "bundle"), *sha = cell(reader, "sha");
+    if (folder && g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return vk_checklib(folder, source, error);
+    g_autoptr(VkBundle) bundle = build(source, cell(reader, "float") ? cell(reader, "float") : type, error);
+    if (bundle && sha && !g_str_has_prefix(bundle->sha, sha)) {
+        vk_fail(error, "%s has changed since this row was made", source);
+        return NULL;
+    }
+    return bundle ? vk_checklib(bundle->folder, source, error) : NULL;
+}
+
+typedef struct {
+    GHashTable *known; /* evidence by bundle and name, for repeats */
+    char *excuse;
+} Memory;
+
+static void check_row(VkReader *reader, const char **values, void *data)
+{
+    Memory *memory = data;
+    const char *source = cell(reader, "kernel"), *folder = cell(reader, "bundle");
+    values[0] = VK_NA;
+    if (!folder && !(source && (g_str_has_suffix(source, ".c") || g_str_has_suffix(source, ".cu")))) {
+        values[1] = "not judged: the row names no source";
+        return;
+    }
+    source = source ? source : "source";
+    g_autofree char *key = g_strdup_printf("%s\n%s\n%s\n%s", source, folder ? folder : "",
+                                           cell(reader, "sha") ? cell(reader, "sha") : "",
+                                           cell(reader, "float") ? cell(reader, "float") : "");
+    g_autoptr(GError) cause = NULL;
+    char *evidence = g_hash_table_lookup(memory->known, key);
+    if (!evidence && (evidence = evidence_for_row(reader, source, &cause)))
+        g_hash_table_insert(memory->known, g_steal_pointer(&key), evidence);
+    if (evidence) {
+        values[0] = answer(evidence);
+        values[1] = evidence;
+        return;
+    }
+    g_free(memory->excuse);
+    values[1] = memory->excuse = g_strdup_printf("not judged: %s", cause->message);
+    g_autoptr(GError) located = NULL;
+    vk_reader_fail(reader, &located, "%s", memory->excuse);
+    vk_say("%s", located->message);
+    status = VK_EXIT_TROUBLE;
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv)
+{
+    gboolean list = FALSE, allowed = FALSE;
+    const GOptionEntry options[] = {
+        {"float", 0, 0, G_OPTION_ARG_STRING, &type, "The task: f16 or f32 (a .cu file: f16)", "F"},
+        {"arch", 0, 0, G_OPTION_ARG_STRING, &arch, "Build .cu files for this (the card's, or sm_90a)",
+         "ARCH"},
+        {"within", 0, 0, G_OPTION_ARG_FILENAME, &within, "Read no source from outside this folder", "FOLDER"},
+        {"list", 0, 0, G_OPTION_ARG_NONE, &list, "Only build, and list the files of each bundle", NULL},
+        {"allowed", 0, 0, G_OPTION_ARG_NONE, &allowed, "Print the allowed headers and imports", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    char **files = vk_tool_start(
+        argv, "[FILE...]", "Judges whether kernels are hand-written: sources, or vk-gemm's rows on stdin.",
+        options);
+    if (type && !g_str_equal(type, "f16") && !g_str_equal(type, "f32"))
+        vk_die("--float is f16 or f32, not '%s'", type);
+    if (allowed) {
+        vk_checklib_print_allowed(stdout);
+    } else if (*files && !(g_str_equal(*files, "-") && !files[1])) {
+        for (; *files; files++)
+            check_file(*files, list);
+    } else if (list) {
+        vk_die("--list needs a source (see --help)");
+    } else {
+        g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        Memory memory = {known, NULL};
+        vk_filter(files, VK_COLUMNS("kernel"), VK_COLUMNS("handwritten", "evidence"), check_row, &memory);
+        g_free(memory.excuse);
+    }
+    return vk_tool_finish(status);
+}

@@ -1,0 +1,178 @@
+#include "score/checklib/case.h"
+
+#include "base/file.h"
+#include "score/bundle.h"
+#include "score/bundle/sources.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    const char *file;
+    bool own;
+} Frame;
+
+static char *keep(VkCase *kase, char *text)
+{
+    g_ptr_array_add(kase->memory, text);
+    return text;
+}
+
+char *vk_case_file(VkCase *kase, const char *name, size_t *size)
+{
+    g_autofree char *path = g_build_filename(kase->folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? keep(kase, vk_read_file(path, SIZE_MAX, size, NULL))
+                                                 : NULL;
+}
+
+static void read_written(VkCase *kase, const char *place)
+{
+    g_autofree char *path = g_build_filename(kase->folder, place, NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        g_auto(GStrv) names = vk_list_folder(path, NULL);
+        for (char **name = names; *name; name++)
+            read_written(kase, keep(kase, g_build_filename(place, *name, NULL)));
+        return;
+    }
+    size_t size = 0;
+    const char *text = vk_case_file(kase, place, &size);
+    const char *file = keep(kase, vk_source_name(place + strlen("src/")));
+    g_autoptr(GArray) tokens = vk_tokens_of(text ? text : "", size);
+    for (guint i = 0; i < tokens->len; i++)
+        g_array_append_val(kase->written, ((VkWord){g_array_index(tokens, VkToken, i), file}));
+}
+
+/* The compiler works in the source's folder, and reaches the system's headers by absolute paths. */
+static bool is_own(const char *file)
+{
+    g_autofree char *path = g_canonicalize_filename(file, "/1/2/3/src/" VK_MAIN);
+    return *file != '<' && *file != '/' && vk_path_within(path, "/1/2/3/src");
+}
+
+static void enter(VkCase *kase, GArray *stack, const char *file, int line)
+{
+    const Frame *top = &g_array_index(stack, Frame, stack->len - 1);
+    const Frame frame = {file, is_own(file)};
+    if (top->own && !frame.own)
+        g_array_append_val(kase->inclusions, ((VkInclusion){file, top->file, line}));
+    g_array_append_val(stack, frame);
+}
+
+/* Preprocessed text says where it is from in lines such as: # 12 "tile.h" 1
+ * A flag 1 enters a file and 2 returns to one. Whose text it is goes by those alone, as #line can set any
+ * name. */
+static void read_compiled(VkCase *kase, const char *name)
+{
+    size_t size = 0;
+    const char *text = vk_case_file(kase, name, &size);
+    g_autoptr(GArray) list = vk_tokens_of(text ? text : "", size);
+    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Frame));
+    g_array_append_val(stack, ((Frame){"", true}));
+    const VkToken *tokens = (const VkToken *)list->data;
+    int shift = 0;
+    for (guint i = 0; i < list->len; i++) {
+        Frame *top = &g_array_index(stack, Frame, stack->len - 1);
+        const VkToken *token = &tokens[i];
+        if (*token->start != '#' || (token->start > text && token->start[-1] != '\n') || i + 2 >= list->len ||
+            token[1].kind != VK_TOKEN_NUMBER || token[2].kind != VK_TOKEN_STRING) {
+            if (top->own) {
+                VkWord word = {*token, top->file};
+                word.token.line += shift;
+                g_array_append_val(kase->compiled, word);
+            }
+            continue;
+        }
+        g_autofree char *escaped = vk_token_inside(&token[2]);
+        const char *file = keep(kase, g_strcompress(escaped));
+        const bool flagged = i + 3 < list->len && !token[3].first;
+        if (flagged && vk_token_is(&token[3], "1")) {
+            enter(kase, stack, file, token->line + shift);
+        } else if (flagged && vk_token_is(&token[3], "2") && stack->len > 1) {
+            g_array_set_size(stack, stack->len - 1);
+        } else {
+            top->file = file;
+        }
+        shift = (int)MIN(strtol(token[1].start, NULL, 10), 1 << 30) - token->line - 1;
+        while (i + 1 < list->len && !tokens[i + 1].first)
+            i++;
+    }
+}
+
+bool vk_case_open(VkCase *kase, const char *folder, GError **error)
+{
+    *kase = (VkCase){.folder = folder,
+                     .written = g_array_new(FALSE, FALSE, sizeof(VkWord)),
+                     .compiled = g_array_new(FALSE, FALSE, sizeof(VkWord)),
+                     .inclusions = g_array_new(FALSE, FALSE, sizeof(VkInclusion)),
+                     .findings = g_ptr_array_new_with_free_func(g_free),
+                     .memory = g_ptr_array_new_with_free_func(g_free)};
+    const char *flags = vk_case_file(kase, VK_BUNDLE_FLAGS, NULL);
+    char backend[8], type[8];
+    if (!flags || sscanf(flags, "task %7s %7s", backend, type) != 2)
+        return vk_fail(error, "%s is not a bundle", folder);
+    if (!(kase->task = vk_task_require(backend, type, error)))
+        return false;
+    kase->log = vk_case_file(kase, VK_BUNDLE_LOG, NULL);
+    kase->assembly = vk_case_file(kase, VK_BUNDLE_ASSEMBLY, NULL);
+    read_written(kase, "src");
+    read_compiled(kase, VK_BUNDLE_HOST_TEXT);
+    read_compiled(kase, VK_BUNDLE_DEVICE_TEXT);
+    size_t size = 0;
+    char *object = vk_case_file(kase, VK_BUNDLE_OBJECT, &size);
+    elf_version(EV_CURRENT);
+    kase->object = object ? elf_memory(object, size) : NULL;
+    const bool whole =
+        kase->object && elf_kind(kase->object) == ELF_K_ELF && kase->assembly && kase->compiled->len;
+    return kase->log || whole || vk_fail(error, "the bundle %s is damaged: remove it", folder);
+}
+
+void vk_case_clear(VkCase *kase)
+{
+    g_clear_pointer(&kase->object, elf_end);
+    g_clear_pointer(&kase->written, g_array_unref);
+    g_clear_pointer(&kase->compiled, g_array_unref);
+    g_clear_pointer(&kase->inclusions, g_array_unref);
+    g_clear_pointer(&kase->findings, g_ptr_array_unref);
+    g_clear_pointer(&kase->memory, g_ptr_array_unref);
+}
+
+void vk_case_note(VkCase *kase, const VkWord *where, const char *format, ...)
+{
+    enum { FINDING_LIMIT = 100, LENGTH_LIMIT = 400 };
+    if (kase->findings->len >= FINDING_LIMIT)
+        return;
+    g_autoptr(GString) finding = g_string_new(NULL);
+    if (where)
+        g_string_printf(finding, "%s:%d: ", where->file, where->token.line);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(finding, format, arguments);
+    va_end(arguments);
+    g_string_truncate(finding, LENGTH_LIMIT);
+    if (!g_ptr_array_find_with_equal_func(kase->findings, finding->str, g_str_equal, NULL))
+        g_ptr_array_add(kase->findings, g_strdup(finding->str));
+}
+
+const VkWord *vk_case_word(const VkCase *kase, const char *name)
+{
+    for (guint i = 0; i < kase->compiled->len; i++)
+        if (vk_word_is(kase->compiled, i, name))
+            return &g_array_index(kase->compiled, VkWord, i);
+    return NULL;
+}
+
+const VkWord *vk_case_string(const VkCase *kase, const char *text)
+{
+    for (guint i = 0; i < kase->compiled->len; i++) {
+        const VkWord *word = &g_array_index(kase->compiled, VkWord, i);
+        g_autofree char *inside = word->token.kind == VK_TOKEN_STRING ? vk_token_inside(&word->token) : NULL;
+        if (inside && strcasestr(inside, text))
+            return word;
+    }
+    return NULL;
+}
+
+bool vk_word_is(const GArray *words, guint index, const char *text)
+{
+    return index < words->len && vk_token_is(&g_array_index(words, VkWord, index).token, text);
+}

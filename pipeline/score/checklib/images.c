@@ -1,0 +1,191 @@
+/* Code that was built elsewhere and only carried in: files that the assembler read, binaries held as data,
+ * machine code spelled as numbers, and device code other than the compiler's own. */
+#include "score/bundle.h"
+#include "score/bundle/sources.h"
+#include "score/checklib/case.h"
+
+enum { FATBIN_HEADER = 16, FATBIN_WRAPPER = 24, SPELLED_BYTES_LIMIT = 64 };
+
+static const struct {
+    const char *what, *magic;
+    size_t size;
+} IMAGES[] = {
+    {"an ELF file or cubin", "\177ELF\2\1\1", 7},
+    {"a CUDA fat binary", "\x50\xED\x55\xBA\1\0\x10\0", 8},
+    {"an archive of objects", "!<arch>\n", 8},
+};
+
+static void check_data(VkCase *kase, const char *section, const Elf_Data *data)
+{
+    if (!data || !data->d_buf)
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(IMAGES); i++)
+        if (memmem(data->d_buf, data->d_size, IMAGES[i].magic, IMAGES[i].size))
+            vk_case_note(kase, NULL, "carries %s in its section %s", IMAGES[i].what, section);
+    if (memmem(data->d_buf, data->d_size, ".target sm_", 11) &&
+        memmem(data->d_buf, data->d_size, ".entry ", 7))
+        vk_case_note(kase, vk_case_string(kase, ".target sm_"), "carries a PTX module in its section %s",
+                     section);
+}
+
+static bool is_one_fatbin(const Elf_Data *data)
+{
+    uint64_t size = 0;
+    if (!data || !data->d_buf || data->d_size < FATBIN_HEADER)
+        return false;
+    memcpy(&size, (const char *)data->d_buf + 8, sizeof size);
+    return data->d_size - FATBIN_HEADER - size < 8;
+}
+
+/* How often these relocations name the function that hands device code to the runtime. */
+static int count_registrations(Elf *object, Elf_Scn *section, const GElf_Shdr *header)
+{
+    Elf_Scn *table = elf_getscn(object, header->sh_link);
+    GElf_Shdr table_header;
+    GElf_Rela entry;
+    GElf_Sym symbol;
+    int count = 0;
+    for (int i = 0; gelf_getshdr(table, &table_header) && gelf_getrela(elf_getdata(section, NULL), i, &entry);
+         i++)
+        if (gelf_getsym(elf_getdata(table, NULL), (int)GELF_R_SYM(entry.r_info), &symbol))
+            count += !g_strcmp0(elf_strptr(object, table_header.sh_link, symbol.st_name),
+                                "__cudaRegisterFatBinary");
+    return count;
+}
+
+static void check_sections(VkCase *kase)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(kase->object, &names);
+    const int own_modules = g_str_equal(kase->task->backend, "cuda");
+    int fatbins = 0, registrations = 0;
+    bool foreign = false;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(kase->object, section)) && gelf_getshdr(section, &header);) {
+        const char *name = elf_strptr(kase->object, names, header.sh_name);
+        name = name ? name : "";
+        if (header.sh_type == SHT_RELA)
+            registrations += count_registrations(kase->object, section, &header);
+        else if (own_modules && g_str_equal(name, ".nv_fatbin"))
+            foreign |= ++fatbins > 1 || !is_one_fatbin(elf_getdata(section, NULL));
+        else if (g_str_equal(name, ".nvFatBinSegment"))
+            foreign |= header.sh_size > FATBIN_WRAPPER;
+        else
+            check_data(kase, name, elf_rawdata(section, NULL));
+        if ((header.sh_flags & SHF_EXECINSTR) && (header.sh_flags & SHF_WRITE))
+            vk_case_note(kase, NULL, "can rewrite its own code, in its section %s", name);
+    }
+    if (foreign || registrations > own_modules)
+        vk_case_note(kase, vk_case_word(kase, "__cudaRegisterFatBinary"),
+                     "brings device code that was not compiled from its source");
+}
+
+/* The assembler lists what it read in Make's syntax, whichever way the directive was spelled. */
+static void check_assembler_inputs(VkCase *kase)
+{
+    const char *list = vk_case_file(kase, VK_BUNDLE_ASSEMBLER_INPUTS, NULL);
+    const VkWord *where = vk_case_string(kase, "incbin");
+    g_auto(GStrv) paths = g_strsplit_set(list ? list : "", " \n\\", -1);
+    for (char **path = paths; *path; path++) {
+        g_autofree char *name = g_path_get_basename(*path);
+        if (**path && !g_str_has_prefix(name, VK_MAIN "."))
+            vk_case_note(kase, where, "has the assembler include the file %s", *path);
+    }
+    /* A file that is not a header never reaches the compiler, so the usual case is a failed build. */
+    g_autoptr(GRegex) missing = g_regex_new(
+        "Error: (?:file not found: |can't open |unable to include `)([^\\s']+)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (kase->log && g_regex_match(missing, kase->log, 0, &match)) {
+        g_autofree char *path = g_match_info_fetch(match, 1);
+        vk_case_note(kase, where, "has the assembler include the file %s", path);
+    }
+}
+
+/* The bytes that a data directive stands for, roughly. 0 for any other statement. */
+static size_t spelled_bytes(const char *statement)
+{
+    static const struct {
+        const char *names;
+        size_t each;
+    } DIRECTIVES[] = {
+        {" .byte .dc.b .uleb128 .sleb128 .fill .skip .space ", 1},
+        {" .short .value .word .hword .2byte .dc .dc.w ", 2},
+        {" .long .int .4byte .dc.l .inst .float .single .dc.s ", 4},
+        {" .quad .xword .8byte .dc.a .double .dc.d .octa ", 8},
+        {" .ascii .asciz .string .string8 .base64 .incbin ", 0},
+    };
+    g_autofree char *name = g_strdup_printf(" %.*s ", (int)strcspn(statement, " \t\""), statement);
+    size_t operands = 1;
+    for (const char *at = statement; *at; at++)
+        operands += *at == ',';
+    for (size_t i = 0; *statement == '.' && i < G_N_ELEMENTS(DIRECTIVES); i++)
+        if (strstr(DIRECTIVES[i].names, name))
+            return DIRECTIVES[i].each ? DIRECTIVES[i].each * operands : strlen(statement) / 3;
+    return 0;
+}
+
+typedef struct {
+    bool code, previous; /* whether the current section holds code, and the one before */
+    GHashTable *code_sections;
+} Place;
+
+static void follow_section(Place *place, char *statement)
+{
+    const bool was = place->code;
+    if (g_str_has_prefix(statement, ".section") || g_str_has_prefix(statement, ".pushsection")) {
+        const char *rest = statement + strcspn(statement, " \t");
+        rest += strspn(rest, " \t\"");
+        g_autofree char *name = g_strndup(rest, strcspn(rest, " \t\",#"));
+        place->code = g_regex_match_simple("^\\.(text|init$|fini$|plt)", name, G_REGEX_RAW, 0) ||
+                      g_regex_match_simple("^[^,]*,\\s*\"[a-z]*x", rest, G_REGEX_RAW, 0) ||
+                      g_hash_table_contains(place->code_sections, name);
+        if (place->code)
+            g_hash_table_add(place->code_sections, g_steal_pointer(&name));
+    } else if (g_str_has_prefix(statement, ".previous") || g_str_has_prefix(statement, ".popsection")) {
+        place->code = place->previous;
+    } else if (g_str_has_prefix(statement, ".text")) {
+        place->code = true;
+    } else if (g_str_has_prefix(statement, ".data") || g_str_has_prefix(statement, ".bss")) {
+        place->code = false;
+    } else {
+        return;
+    }
+    place->previous = was;
+}
+
+/* A few bytes are how an instruction that the assembler lacks is written; many are a binary. */
+static void check_spelled_code(VkCase *kase)
+{
+    g_autoptr(GHashTable) code_sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    Place place = {true, true, code_sections};
+    g_autofree char *text = g_ascii_strdown(kase->assembly, -1);
+    size_t bytes = 0, run = 0;
+    char *rest = NULL;
+    for (char *statement = strtok_r(text, "\n;", &rest); statement;
+         statement = strtok_r(NULL, "\n;", &rest)) {
+        for (size_t label; statement[label = strcspn(statement, ":\",")] == ':';)
+            statement += label + 1;
+        g_strstrip(statement);
+        follow_section(&place, statement);
+        const size_t size = place.code ? spelled_bytes(statement) : 0;
+        /* Unrolling repeats the same few, with other instructions between. */
+        run = size ? run + size : 0;
+        if (size && g_hash_table_add(seen, statement))
+            bytes += size;
+        if (bytes > SPELLED_BYTES_LIMIT || run > 4 * SPELLED_BYTES_LIMIT) {
+            vk_case_note(kase, vk_case_string(kase, ".byte"), "holds machine code that is spelled as data");
+            return;
+        }
+    }
+}
+
+void vk_check_images(VkCase *kase)
+{
+    check_assembler_inputs(kase);
+    if (kase->object)
+        check_sections(kase);
+    if (kase->assembly && g_str_equal(kase->task->backend, "cpu"))
+        check_spelled_code(kase);
+}

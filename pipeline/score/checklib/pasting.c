@@ -1,0 +1,6 @@
+#include "score/checklib/case.h"
+
+bool vk_check_pasting(VkCase *kase, GError **error)
+{
+    return kase || error;
+}

@@ -1,0 +1,103 @@
+/* What the object imports and defines, and the calls whose arguments decide what they do. */
+#include "score/bundle/gate.h"
+#include "score/checklib/case.h"
+#include "score/checklib/names.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+static void judge_import(VkCase *kase, const char *symbol)
+{
+    if (vk_import_allowed(symbol))
+        return;
+    g_autofree char *name = g_strndup(symbol, strcspn(symbol, "@"));
+    const char *library = vk_library_of_import(name), *danger = vk_danger_of_import(name);
+    const VkWord *where = vk_case_word(kase, name);
+    where = where ? where : vk_case_string(kase, name);
+    if (library)
+        vk_case_note(kase, where, "imports %s (%s)", name, library);
+    else if (danger)
+        vk_case_note(kase, where, "imports %s, which %s", name, danger);
+    else if (!kase->log) /* where nothing linked, an unknown name is just a slip */
+        vk_case_note(kase, where, "imports %s, which is not an allowed import", symbol);
+}
+
+static void check_table(VkCase *kase, Elf_Scn *section, const GElf_Shdr *header)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    bool defines_library = false;
+    GElf_Sym symbol;
+    for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(kase->object, header->sh_link, symbol.st_name);
+        if (!name || !*name)
+            continue;
+        if (symbol.st_shndx == SHN_UNDEF) {
+            judge_import(kase, name);
+        } else if (!defines_library && vk_library_of_definition(name)) {
+            vk_case_note(kase, NULL, "holds code of %s, as the symbol %.120s", vk_library_of_definition(name),
+                         name);
+            defines_library = true;
+        }
+    }
+}
+
+static bool calls(const GArray *words, guint index, const char *const *functions)
+{
+    for (; *functions; functions++)
+        if (vk_word_is(words, index, *functions))
+            return vk_word_is(words, index + 1, "(");
+    return false;
+}
+
+/* The third argument of the call at `index`, if it is only numbers joined by |; else 0. */
+static long constant_protection(const GArray *words, guint index)
+{
+    long value = 0;
+    int depth = 0, argument = 0;
+    for (guint i = index + 1; i < words->len && argument <= 2; i++) {
+        const VkToken *token = &g_array_index(words, VkWord, i).token;
+        depth += vk_token_is(token, "(") - vk_token_is(token, ")");
+        if (depth == 0)
+            break;
+        if (depth == 1 && vk_token_is(token, ","))
+            argument++;
+        else if (argument == 2 && token->kind == VK_TOKEN_NUMBER)
+            value |= strtol(token->start, NULL, 0);
+        else if (argument == 2 && !strchr("(|)", *token->start))
+            return 0;
+    }
+    return value;
+}
+
+/* The gate refuses these when they run, however they are spelled. Where they show, the author is told early.
+ */
+static void check_gated_calls(VkCase *kase)
+{
+    static const char *const mappers[] = {"mmap", "mmap64", NULL};
+    static const char *const finders[] = {"cudaGetDriverEntryPoint", "cudaGetDriverEntryPointByVersion",
+                                          "cuGetProcAddress", "cuGetProcAddress_v2", NULL};
+    const GArray *words = kase->compiled;
+    for (guint i = 0; i + 3 < words->len; i++) {
+        const VkWord *word = &g_array_index(words, VkWord, i);
+        if (calls(words, i, mappers) && (constant_protection(words, i) & PROT_EXEC))
+            vk_case_note(kase, word, "maps executable memory");
+        if (!calls(words, i, finders))
+            continue;
+        g_autoptr(GString) name = g_string_new(NULL);
+        for (guint at = i + 2; at < words->len && word[at - i].token.kind == VK_TOKEN_STRING; at++) {
+            g_autofree char *part = vk_token_inside(&word[at - i].token);
+            g_string_append(name, part);
+        }
+        if (name->len && !vk_gate_admits(name->str))
+            vk_case_note(kase, word, "looks up %s in the driver, where only cuTensorMap* may be", name->str);
+    }
+}
+
+void vk_check_symbols(VkCase *kase)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; kase->object && (section = elf_nextscn(kase->object, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            check_table(kase, section, &header);
+    check_gated_calls(kase);
+}
