@@ -37,7 +37,7 @@ static void prepare_child(void *data)
 
 pid_t vk_spawn(const VkCommand *command, GError **error)
 {
-    int targets[16];
+    int targets[32];
     g_assert(command->n_pass <= G_N_ELEMENTS(targets));
     for (size_t i = 0; i < command->n_pass; i++)
         targets[i] = 3 + (int)i;

@@ -15,13 +15,6 @@ static void put_descriptor(GString *options, const char *option, int fd, const c
     put(options, VK_ARGV(option, number, path));
 }
 
-/* Whether a mount higher up would show what the rule hides. */
-static bool exposed(const GArray *view, const VkRule *rule)
-{
-    g_autofree char *parent = g_path_get_dirname(rule->path);
-    return !g_str_equal(parent, rule->path) && vk_view_access(view, parent) != VK_HIDE;
-}
-
 /* The options come in a file, because the command line of process 1 can be read inside. */
 int vk_bubblewrap_options(const GArray *view, const char *warden)
 {
@@ -52,10 +45,10 @@ int vk_bubblewrap_options(const GArray *view, const char *warden)
             put(options, VK_ARGV("--symlink", rule->target, rule->path));
             break;
         case VK_HIDE:
-            if (exposed(view, rule) && rule->folder) {
+            if (vk_view_exposes(view, rule) && rule->folder) {
                 put(options, VK_ARGV("--tmpfs", rule->path));
                 put(last, VK_ARGV("--remount-ro", rule->path));
-            } else if (exposed(view, rule)) {
+            } else if (vk_view_exposes(view, rule)) {
                 put(options, VK_ARGV("--ro-bind", "/dev/null", rule->path));
             }
             break;

@@ -11,8 +11,11 @@
 #include <fcntl.h>
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/fsuid.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct VkSandbox {
@@ -22,6 +25,8 @@ struct VkSandbox {
     int own_depth; /* the generations below the warden that are bubblewrap's own */
     char breach[128];
 };
+
+#define BUBBLEWRAP "bubblewrap"
 
 static const char *known_isolation;
 
@@ -133,7 +138,7 @@ static VkSandbox *start_in_bubblewrap(const VkConfinement *confinement, const Vk
     g_strlcpy(plan.bubblewrap, bubblewrap, sizeof plan.bubblewrap);
     g_autofree char *warden = vk_libexec_path("warden");
     int own[VK_FD_END] = {
-        [VK_FD_FILTER] = vk_seccomp_program(),
+        [VK_FD_FILTER] = vk_seccomp_program(confinement, true),
         [VK_FD_WALLS] = vk_bubblewrap_options(view, warden),
         [VK_FD_USERS] = text_file("user:x:1000:1000::/tmp:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"),
         [VK_FD_GROUPS] = text_file("user:x:1000:\nnogroup:x:65534:\n"),
@@ -143,25 +148,95 @@ static VkSandbox *start_in_bubblewrap(const VkConfinement *confinement, const Vk
     return start_warden(&plan, command, env, own, error);
 }
 
+static VkSandbox *start_as_tenant(const VkConfinement *confinement, const VkCommand *command, GError **error)
+{
+    g_autoptr(GArray) view = vk_view_of(confinement, error);
+    if (!view)
+        return NULL;
+    VkPlan plan = plan_for(confinement, command);
+    plan.port = confinement->loopback_port;
+    for (guint i = 0; i < view->len; i++) {
+        const VkRule *rule = &g_array_index(view, VkRule, i);
+        if (rule->access == VK_WRITE)
+            g_strlcpy(plan.folder, rule->path, sizeof plan.folder);
+        if (rule->access == VK_HIDE && *plan.folder && vk_path_within(rule->path, plan.folder)) {
+            vk_fail(error, "without namespaces, %s cannot be hidden inside the sandbox's own folder",
+                    rule->path);
+            return NULL;
+        }
+    }
+    g_autofree char *scratch = realpath(g_get_tmp_dir(), NULL);
+    snprintf(plan.temporary, sizeof plan.temporary, "%s/tmp.%08x%04x", scratch ? scratch : "/tmp",
+             g_random_int(), g_random_int() >> 16);
+    const bool landlock = vk_landlock_version() > 0;
+    int own[VK_FD_END] = {
+        [VK_FD_FILTER] = vk_seccomp_program(confinement, false),
+        [VK_FD_WALLS] = landlock ? vk_landlock_ruleset(view, confinement->gpu, &plan.landlock) : 0,
+        [VK_FD_DOORS] = vk_doors(view, plan.temporary, landlock),
+    };
+    g_auto(GStrv) env = vk_view_environment(view, confinement->gpu, plan.temporary, command->env);
+    return start_warden(&plan, command, env, own, error);
+}
+
 const char *vk_isolation(GError **error)
 {
     if (known_isolation)
         return known_isolation;
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(VkSandbox) trial =
-        start_in_bubblewrap(&(VkConfinement){.gemm_libraries = true}, &VK_COMMAND(VK_ARGV("true")), &cause);
-    if (trial)
-        return known_isolation = "bubblewrap";
-    vk_fail(error, "no sandbox works here (%s); see vk-sandbox(7)", cause->message);
+    const VkConfinement plain = {.gemm_libraries = true};
+    const VkCommand trial = VK_COMMAND(VK_ARGV("true"));
+    g_autoptr(GError) first = NULL, second = NULL;
+    g_autoptr(VkSandbox) sandbox = start_in_bubblewrap(&plain, &trial, &first);
+    if (sandbox)
+        return known_isolation = BUBBLEWRAP;
+    if (geteuid() == 0 && (sandbox = start_as_tenant(&plain, &trial, &second)))
+        return known_isolation = vk_landlock_version() ? "uid+landlock" : "uid";
+    vk_fail(
+        error,
+        "no sandbox works here. Bubblewrap: %s. A separate user: %s. Either install bubblewrap (`make deps`) "
+        "and allow it user namespaces (Ubuntu: `sysctl kernel.apparmor_restrict_unprivileged_userns=0`), or "
+        "run as root, in Docker with its default capabilities. See vk-sandbox(7).",
+        first->message, second ? second->message : "only root can change to one");
     return NULL;
 }
 
 VkSandbox *vk_sandbox_start(const VkConfinement *confinement, const VkCommand *command, GError **error)
 {
-    VkSandbox *sandbox = start_in_bubblewrap(confinement, command, error);
-    if (sandbox)
-        known_isolation = "bubblewrap";
-    return sandbox;
+    /* The start itself is the trial, which saves one. Only when it fails does it matter who is at fault. */
+    if (!known_isolation || g_str_equal(known_isolation, BUBBLEWRAP)) {
+        g_autoptr(GError) cause = NULL;
+        VkSandbox *sandbox = start_in_bubblewrap(confinement, command, &cause);
+        if (sandbox) {
+            known_isolation = BUBBLEWRAP;
+            return sandbox;
+        }
+        if (!vk_isolation(error))
+            return NULL;
+        if (g_str_equal(known_isolation, BUBBLEWRAP)) {
+            vk_fail(error, "%s", cause->message);
+            return NULL;
+        }
+    }
+    return start_as_tenant(confinement, command, error);
+}
+
+char *vk_sandbox_read(pid_t pid, const char *name, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
+    g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
+    struct stat owner;
+    if (stat(folder, &owner) != 0) {
+        vk_fail_errno(error, "%s", folder);
+        return NULL;
+    }
+    /* A container's root lacks the right to look into another user's process, but may pose as that user. */
+    const int user = setfsuid(owner.st_uid), group = setfsgid(owner.st_gid);
+    g_autoptr(GError) cause = NULL;
+    char *text = vk_read_file(path, 64 << 20, NULL, &cause);
+    setfsuid((uid_t)user);
+    setfsgid((gid_t)group);
+    if (!text)
+        vk_fail(error, "%s", cause->message);
+    return text;
 }
 
 int vk_sandbox_wait(VkSandbox *sandbox, double seconds)

@@ -5,6 +5,7 @@
 
 #include <glob.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static const char *const SYSTEM[] = {
     "/usr",
@@ -50,25 +51,32 @@ VkAccess vk_view_access(const GArray *view, const char *path)
     return rule ? rule->access : VK_HIDE;
 }
 
-/* A later rule for the same path replaces the earlier. False if the path does not exist. */
-static bool add(GArray *view, const char *path, VkAccess access)
+bool vk_view_exposes(const GArray *view, const VkRule *rule)
+{
+    g_autofree char *parent = g_path_get_dirname(rule->path);
+    return !g_str_equal(parent, rule->path) && vk_view_access(view, parent) != VK_HIDE;
+}
+
+/* A later rule for the same path replaces the earlier. NULL if the path does not exist. */
+static VkRule *add(GArray *view, const char *path, VkAccess access)
 {
     g_autofree char *real = path ? realpath(path, NULL) : NULL;
     if (!real)
-        return false;
+        return NULL;
     g_autofree char *spelled = g_canonicalize_filename(path, NULL);
     if (access != VK_HIDE && !g_str_equal(spelled, real)) {
-        const VkRule link = {g_steal_pointer(&spelled), VK_LINK, g_strdup(real), false};
+        const VkRule link = {.path = g_steal_pointer(&spelled), .access = VK_LINK, .target = g_strdup(real)};
         g_array_append_val(view, link);
     }
-    VkRule *same = (VkRule *)rule_for(view, real);
-    if (same && g_str_equal(same->path, real)) {
-        same->access = access;
-    } else {
-        const VkRule rule = {g_strdup(real), access, NULL, g_file_test(real, G_FILE_TEST_IS_DIR)};
-        g_array_append_val(view, rule);
+    VkRule *rule = (VkRule *)rule_for(view, real);
+    if (!rule || !g_str_equal(rule->path, real)) {
+        const VkRule fresh = {.path = g_strdup(real), .folder = g_file_test(real, G_FILE_TEST_IS_DIR)};
+        g_array_append_val(view, fresh);
+        rule = &g_array_index(view, VkRule, view->len - 1);
     }
-    return true;
+    rule->access = access;
+    rule->library = false;
+    return rule;
 }
 
 /* The folder above the bin/ of the compiler on PATH, such as a conda environment. */
@@ -101,15 +109,22 @@ static void add_gpu(GArray *view)
 }
 
 /* Container images keep these under /usr at times. */
-static void hide_private(GArray *view)
+static void hide_private(GArray *view, const char *folder)
 {
+    g_autofree char *own = folder ? realpath(folder, NULL) : NULL;
     g_autofree char *bench = vk_home_path("");
     g_autofree char *cache = vk_cache_path("");
     const char *const places[] = {
         bench,      cache,           g_getenv("RESULTS"), g_getenv("VK_SEEDS"), g_get_home_dir(),
         "/usr/src", "/usr/local/src"};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
-        add(view, places[i], VK_HIDE);
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        /* Some accounts have / or /tmp for a home. */
+        struct stat status;
+        g_autofree char *real = places[i] ? realpath(places[i], NULL) : NULL;
+        if (real && stat(real, &status) == 0 && !(status.st_mode & S_ISVTX) && !g_str_equal(real, "/") &&
+            !(own && vk_path_within(real, own)))
+            add(view, real, VK_HIDE);
+    }
 }
 
 static void add_system(GArray *view, bool gemm_libraries)
@@ -127,8 +142,11 @@ static void add_system(GArray *view, bool gemm_libraries)
         if (!gemm_libraries)
             vk_find_gemm_libraries(prefixes[i], libraries);
     }
-    for (guint i = 0; i < libraries->len; i++)
-        add(view, libraries->pdata[i], VK_HIDE);
+    for (guint i = 0; i < libraries->len; i++) {
+        VkRule *rule = add(view, libraries->pdata[i], VK_HIDE);
+        if (rule)
+            rule->library = true;
+    }
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -160,7 +178,7 @@ GArray *vk_view_of(const VkConfinement *confinement, GError **error)
 {
     g_autoptr(GArray) rules = g_array_new(FALSE, FALSE, sizeof(VkRule));
     g_array_set_clear_func(rules, clear_rule);
-    hide_private(rules);
+    hide_private(rules, confinement->folder);
     add_system(rules, confinement->gemm_libraries);
     if (confinement->gpu)
         add_gpu(rules);

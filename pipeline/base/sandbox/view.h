@@ -12,6 +12,7 @@ typedef struct {
     VkAccess access;
     char *target; /* of a VK_LINK */
     bool folder;
+    bool library; /* hidden as a GEMM library */
 } VkRule;
 
 /* An array of VkRule, parents first, with one rule for each path. Fails if a path to be shown is missing. */
@@ -19,6 +20,9 @@ GArray *vk_view_of(const VkConfinement *confinement, GError **error);
 
 /* What the rules say of an absolute path, taken as it is spelled. */
 VkAccess vk_view_access(const GArray *view, const char *path);
+
+/* Whether something higher up would show what this rule hides. */
+bool vk_view_exposes(const GArray *view, const VkRule *rule);
 
 /* The minimal environment, followed by `added`. `temporary` is the sandbox's private folder. */
 char **vk_view_environment(const GArray *view, bool gpu, const char *temporary, const char *const *added);

@@ -2,10 +2,12 @@
  * when the command or the caller ends, kills all that is left. It runs inside too, so it uses libc alone.
  * Usage: warden COMMAND..., with the descriptors of plan.h. */
 #include "base/sandbox/family.h"
-#include "base/sandbox/plan.h"
+#include "base/sandbox/warden/warden.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/landlock.h>
+#include <linux/magic.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -14,19 +16,27 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/statfs.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATROL_MS = 50, KILLED = 128 + SIGKILL, BUBBLEWRAP_PROCESSES = 2 };
+enum { PATROL_MS = 50, TROUBLE = 2, KILLED = 128 + SIGKILL, BUBBLEWRAP_PROCESSES = 2 };
 
 static VkPlan plan;
 
+bool vk_report_unless(bool done, const char *what)
+{
+    if (!done)
+        dprintf(VK_FD_REPORT, "%s: %s\n", what, strerror(errno));
+    return done;
+}
+
 static void require(bool done, const char *what)
 {
-    if (done)
-        return;
-    dprintf(VK_FD_REPORT, "%s: %s", what, strerror(errno));
-    _exit(2);
+    if (!vk_report_unless(done, what))
+        _exit(TROUBLE);
 }
 
 static void set_limit(int resource, rlim_t value)
@@ -77,12 +87,39 @@ static _Noreturn void become_bubblewrap(int argc, char **argv)
     abort();
 }
 
-static pid_t start(int argc, char **argv)
+static void restrict_files(void)
 {
+    const struct landlock_path_beneath_attr own = {plan.landlock, open(plan.temporary, O_PATH | O_CLOEXEC)};
+    require(syscall(SYS_landlock_add_rule, VK_FD_WALLS, LANDLOCK_RULE_PATH_BENEATH, &own, 0) == 0 &&
+                syscall(SYS_landlock_restrict_self, VK_FD_WALLS, 0) == 0,
+            "cannot apply Landlock");
+}
+
+static _Noreturn void become_tenant(char **argv, int channel)
+{
+    setsid();
+    require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0, "cannot forbid new privileges");
+    if (plan.landlock)
+        restrict_files();
+    require(vk_tenant_become(), "cannot change to another user");
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (!vk_filter_install(plan.port, channel))
+        _exit(TROUBLE);
+    become_command(argv);
+}
+
+/* `requests` gets the descriptor on which the command asks for sockets, or -1. */
+static pid_t start(int argc, char **argv, int *requests)
+{
+    int channel[2];
+    if (!vk_report_unless(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) == 0, "socketpair"))
+        return -1;
     const pid_t child = fork();
-    require(child >= 0, "fork");
-    if (child > 0)
+    if (child != 0) {
+        close(channel[1]);
+        *requests = vk_report_unless(child > 0, "fork") && plan.port ? vk_filter_receive(channel[0]) : -1;
         return child;
+    }
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -90,7 +127,23 @@ static pid_t start(int argc, char **argv)
     const int badness = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
     dprintf(badness, "1000");
     close(badness);
-    become_bubblewrap(argc, argv);
+    if (*plan.bubblewrap)
+        become_bubblewrap(argc, argv);
+    become_tenant(argv, channel[1]);
+}
+
+/* Bubblewrap's /tmp and /dev/shm are memory too. They are seen through the root of a process inside. */
+static size_t in_memory_files(const VkFamily *family)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; *plan.bubblewrap && i < 2 && family->count > BUBBLEWRAP_PROCESSES; i++) {
+        char path[64];
+        snprintf(path, sizeof path, "/proc/%d/root/%s", family->members[1].pid, i ? "dev/shm" : "tmp");
+        struct statfs usage;
+        if (statfs(path, &usage) == 0 && usage.f_type == TMPFS_MAGIC)
+            bytes += (usage.f_blocks - usage.f_bfree) * (size_t)usage.f_bsize;
+    }
+    return bytes;
 }
 
 /* The kernel's own limits count each process by itself, and those on processes do not hold for root. */
@@ -99,7 +152,7 @@ static bool within_limits(void)
     if (!plan.memory_limit && !plan.process_limit)
         return true;
     const VkFamily family = vk_family_of(getpid());
-    size_t memory = 0;
+    size_t memory = in_memory_files(&family);
     int threads = *plan.bubblewrap ? -BUBBLEWRAP_PROCESSES : 0;
     for (size_t i = 0; i < family.count; i++) {
         memory += family.members[i].resident;
@@ -116,12 +169,15 @@ static bool within_limits(void)
 }
 
 /* Returns the command's exit status. */
-static int watch(pid_t child, int signals)
+static int watch(pid_t child, int signals, int requests)
 {
     /* The report hangs up when the caller dies, unless a fork of the caller keeps it open. */
-    struct pollfd events[] = {{.fd = signals, .events = POLLIN}, {.fd = VK_FD_REPORT}};
+    struct pollfd events[] = {
+        {.fd = signals, .events = POLLIN}, {.fd = VK_FD_REPORT}, {.fd = requests, .events = POLLIN}};
     for (;;) {
-        poll(events, 2, PATROL_MS);
+        poll(events, 3, PATROL_MS);
+        if (events[2].revents & POLLIN)
+            vk_filter_serve(requests, plan.port);
         struct signalfd_siginfo signal;
         while (read(signals, &signal, sizeof signal) > 0)
             if (signal.ssi_signo == SIGTERM)
@@ -172,11 +228,15 @@ int main(int argc, char **argv)
     prctl(PR_SET_PDEATHSIG, 0);
     require(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0, "cannot adopt orphans");
 
-    const pid_t child = start(argc - 1, argv + 1);
+    int requests = -1, status = TROUBLE;
+    const bool housed = *plan.bubblewrap || vk_tenant_move_in(&plan);
+    const pid_t child = housed ? start(argc - 1, argv + 1, &requests) : -1;
     close_from(0);
     /* Its patrols must not take time from a command that is pinned to one core. */
     sched_setaffinity(0, sizeof plan.caller_cpus, &plan.caller_cpus);
-    const int status = watch(child, signals);
+    if (child > 0)
+        status = watch(child, signals, requests);
     clear_away(signals);
+    vk_tenant_move_out(&plan);
     return status;
 }
