@@ -221,6 +221,21 @@ const char *vk_reader_text(VkReader *reader, int column)
     return *text ? text : VK_NA;
 }
 
+int vk_reader_choice(VkReader *reader, int column, const char *const *words)
+{
+    const VkField *field =
+        column < 0 ? &(VkField){VK_NA, sizeof VK_NA - 1, false} : &reader->record.fields[column];
+    for (int i = 0; words[i]; i++)
+        if (*words[i] == *field->start && strncmp(words[i], field->start, field->length) == 0 &&
+            !words[i][field->length])
+            return i;
+    g_autofree char *text = g_strstrip(g_strdup(vk_reader_text(reader, column)));
+    for (int i = 0; words[i]; i++)
+        if (g_ascii_strcasecmp(words[i], text) == 0)
+            return i;
+    return -1;
+}
+
 bool vk_reader_number(VkReader *reader, int column, double *number, GError **error)
 {
     *number = NAN;

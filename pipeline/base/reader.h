@@ -28,6 +28,9 @@ int vk_reader_column(const VkReader *reader, const char *name); /* -1 if there i
 /* A value of the current record. An empty one, and column -1, are VK_NA. Valid until the next record. */
 const char *vk_reader_text(VkReader *reader, int column);
 
+/* Which of `words`, which end in NULL, the value is, apart from case and blanks round it; -1 if none. */
+int vk_reader_choice(VkReader *reader, int column, const char *const *words);
+
 /* NA gives NAN. Fails, naming file, line and column, on anything else that is not a number. */
 bool vk_reader_number(VkReader *reader, int column, double *number, GError **error);
 

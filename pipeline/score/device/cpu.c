@@ -1,0 +1,74 @@
+#include "score/device/device.h"
+
+#include "base/file.h"
+#include "base/time.h"
+
+#include <math.h>
+#include <unistd.h>
+
+static const char *instruction_set(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f"))
+        return "avx512";
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return "avx2";
+#endif
+    return "generic";
+}
+
+/* Two fused multiply-add units of the full width. Zen 4 runs 512 bits as two halves. */
+double vk_core_flops_per_cycle(void)
+{
+#ifdef __x86_64__
+    if (g_str_equal(instruction_set(), "avx512"))
+        return __builtin_cpu_is("amdfam19h") ? 32 : 64;
+#endif
+    return g_str_equal(instruction_set(), "avx2") ? 32 : NAN;
+}
+
+__attribute__((no_sanitize("undefined"))) double vk_core_mhz(void)
+{
+    enum { ROUNDS = 1024, CHAIN = 32 };
+    uint64_t sum = 0, step = 1;
+    /* The step is hidden because some cores fold the addition of a constant into no cycle at all. */
+    __asm__ volatile("" : "+r"(step));
+    const double start = vk_monotonic();
+    for (int round = 0; round < ROUNDS; round++) {
+#pragma GCC unroll 32
+        for (int i = 0; i < CHAIN; i++) {
+            sum += step;
+            __asm__ volatile("" : "+r"(sum));
+        }
+    }
+    return ROUNDS * CHAIN / (vk_monotonic() - start) * 1e-6;
+}
+
+static char *cpuinfo_field(const char *cpuinfo, const char *name)
+{
+    g_autofree char *pattern = g_strdup_printf("^%s\\s*: *(.*\\S)", name);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, cpuinfo, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+bool vk_describe_cpu(VkDevice *device)
+{
+    *device = (VkDevice){.backend = "cpu", .id = "cpu", .units = 1, .shared_kib = NAN};
+    g_autofree char *cpuinfo = vk_read_file("/proc/cpuinfo", SIZE_MAX, NULL, NULL);
+    g_autofree char *name = cpuinfo_field(cpuinfo, "model name");
+    g_autofree char *family = cpuinfo_field(cpuinfo, "cpu family");
+    g_autofree char *model = cpuinfo_field(cpuinfo, "model");
+    /* Virtual machines give whole generations of processors one name. */
+    if (name && family && model)
+        g_snprintf(device->name, sizeof device->name, "%s (family %s model %s)", name, family, model);
+    else
+        g_strlcpy(device->name, name ? name : "CPU", sizeof device->name);
+    g_strlcpy(device->arch, instruction_set(), sizeof device->arch);
+    for (int sample = 0; sample < 50; sample++)
+        device->mhz = fmax(device->mhz, round(vk_core_mhz()));
+    device->memory_mib = round((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / (1 << 20));
+    const long l2 = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    device->l2_kib = l2 > 0 ? (double)l2 / 1024 : NAN;
+    return true;
+}

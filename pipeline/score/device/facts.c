@@ -1,0 +1,46 @@
+#include "score/device/facts.h"
+
+#include "base/paths.h"
+#include "base/sandbox.h"
+#include "score/device/sensors.h"
+
+char *vk_compiler_version(const VkDevice *device, GError **error)
+{
+    const bool gpu = vk_device_is_gpu(device);
+    g_autofree char *compiler = gpu ? vk_cuda_path("bin/nvcc") : g_strdup("gcc");
+    g_autofree char *said =
+        vk_output_of(&VK_COMMAND(VK_ARGV(compiler, gpu ? "--version" : "-dumpfullversion")), NULL, error);
+    if (!said)
+        return NULL;
+    /* nvcc says "Cuda compilation tools, release 13.0, V13.0.88". */
+    const char *version = gpu && strstr(said, ", V") ? strstr(said, ", V") + 3 : said;
+    return g_strdup_printf("%s %.*s", gpu ? "nvcc" : "gcc", (int)strcspn(version, "\n"), version);
+}
+
+VkRow *vk_device_facts(const VkDevice *device, const VkTask *task, GError **error)
+{
+    const char *isolation = vk_isolation(error);
+    g_autofree char *compiler = isolation ? vk_compiler_version(device, error) : NULL;
+    if (!compiler)
+        return NULL;
+    VkReading reading;
+    g_autoptr(GError) no_sensors = NULL;
+    vk_read_sensors(device, &reading, &no_sensors);
+
+    VkRow *row = vk_row_new();
+    vk_row_set(row, "backend", device->backend);
+    vk_row_set(row, "float", task->type);
+    vk_row_set(row, "device", device->name);
+    vk_row_set(row, "id", device->id);
+    vk_row_set(row, "arch", device->arch);
+    vk_row_set_number(row, "units", device->units);
+    vk_row_set_number(row, "mhz", device->mhz);
+    vk_row_set_number(row, "memory_mib", device->memory_mib);
+    vk_row_set_number(row, "shared_kib", device->shared_kib);
+    vk_row_set_number(row, "l2_kib", device->l2_kib);
+    vk_row_set_number(row, "peak_tflops", vk_ceiling(device, task, VK_TIER_FP32, device->mhz));
+    vk_row_set(row, "driver", reading.driver);
+    vk_row_set(row, "compiler", compiler);
+    vk_row_set(row, "isolation", isolation);
+    return row;
+}

@@ -1,0 +1,40 @@
+/* Hosts a kernel on one core. The referee times it from outside. */
+#include "score/host/host.h"
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+const bool host_maps_code = false;
+
+static char *arena;
+
+const char *host_greet(void)
+{
+    return NULL;
+}
+
+const char *host_connect(void)
+{
+    return NULL;
+}
+
+const char *host_map(const VkRequest *request)
+{
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET((size_t)request->core, &core);
+    if (sched_setaffinity(0, sizeof core, &core) != 0)
+        return "cannot move to the core";
+    arena =
+        mmap(NULL, request->arena_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, VK_ARENA_FD, 0);
+    close(VK_ARENA_FD);
+    return arena == MAP_FAILED ? "cannot map the matrices" : NULL;
+}
+
+const char *host_run(const VkRequest *request, Gemm *gemm)
+{
+    for (const VkPlacement *call = request->calls; call < request->calls + request->n_calls; call++)
+        gemm(request->m, request->n, request->k, arena + call->a, arena + call->b, arena + call->c);
+    return NULL;
+}

@@ -1,0 +1,58 @@
+/* What the referee needs of a kind of device. A window is a run of calls with nothing but the kernel between
+ * them. */
+#ifndef VK_SCORE_REFEREE_BACKEND_H
+#define VK_SCORE_REFEREE_BACKEND_H
+
+#include "score/referee/call.h"
+#include "score/referee/guest.h"
+
+typedef struct {
+    VkGuest *guest;
+    VkCall *calls;
+    int count;
+    double rest;      /* seconds that the device idles first, if it is one that heats */
+    double allowance; /* seconds until the timeout */
+    const char *name; /* for messages: "call 7" */
+} VkWindow;
+
+/* Sums over windows, in seconds. */
+typedef struct {
+    double charged;     /* to the kernel */
+    double foreign;     /* taken by other work, in proportion to `charged` */
+    double unexplained; /* the part of `charged` that only the referee's clock saw */
+    double megacycles;  /* the true clock times `charged` */
+} VkTiming;
+
+typedef struct VkBackend VkBackend;
+struct VkBackend {
+    VkProblem problem;
+    int window_limit; /* known after `open` */
+    int arena_fd;     /* -1 if the arena is not a file */
+    size_t arena_bytes;
+    double foreign_limit; /* the share of foreign work that disturbs a measurement */
+    bool deducts_foreign; /* then a disturbed measurement is still usable */
+    bool keeps_guest;     /* one process serves all repeats, since starting it is slow */
+
+    /* Makes the arena if there is none yet, and fills in how a guest maps it. `attempt` counts from 0. */
+    bool (*open)(VkBackend *self, int most_calls, int attempt, VkRequest *map, VkOutcome *outcome);
+    /* Ends what `open` began for one attempt. A fault of the machine overrides the outcome. */
+    void (*finish)(VkBackend *self, VkOutcome *outcome);
+    void (*free)(VkBackend *self);
+
+    /* Gives each call a place, fresh inputs and a poisoned output. The guest gains nothing by looking before
+     * `run`. */
+    void (*stage)(VkBackend *self, const VkWindow *window);
+    /* Runs the calls and takes hold of their outputs. */
+    bool (*run)(VkBackend *self, const VkWindow *window, VkTiming *timing, VkOutcome *outcome);
+
+    /* These read the call at `position` in the last window. `project` and `exact_row` are as in algebra.h. */
+    void (*project)(VkBackend *self, int position, const double *weights, double *residuals,
+                    VkFindings *findings);
+    void (*exact_row)(VkBackend *self, int position, int row, float *got, float *wanted);
+    void (*fetch)(VkBackend *self, int position, float *output);
+};
+
+VkBackend *vk_cpu_backend(VkProblem problem);
+VkBackend *vk_cuda_backend(VkProblem problem);
+
+#endif

@@ -1,0 +1,246 @@
+/* The CUDA back end. All calls of a window are staged while the guest is frozen, and then run back to back.
+ */
+#include "base/paths.h"
+#include "base/time.h"
+#include "score/cuda/gpu.h"
+#include "score/referee/backend.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { FIRST_SLOT = 1 << 21 };
+G_STATIC_ASSERT(sizeof(VkLogbook) <= FIRST_SLOT);
+
+/* What waking the guest, two changes of context and the answer may add to the GPU's own time. More is
+ * charged. */
+static const double slack = 0.8e-3;
+
+/* Longer than a time slice, so that a context that wants the GPU gets it. */
+static const double glance = 0.005;
+
+typedef struct {
+    VkBackend base;
+    const VkGpu *gpu;
+    char handle[G_SIZEOF_MEMBER(VkRequest, arena_handle)];
+    const VkCall *calls;
+    VkRequest request;
+} Cuda;
+
+static bool make_arena(Cuda *cuda, int most_calls, VkOutcome *outcome)
+{
+    const VkProblem p = cuda->base.problem;
+    const size_t slot = vk_slot_bytes(p), available = cuda->gpu->free_bytes();
+    /* Room for the guests' contexts, and for workspaces of about twice the matrices. */
+    const size_t reserve = ((size_t)3 << 29) + MIN(2 * slot, available / 4);
+    const size_t fit = available > reserve ? (available - reserve) / slot : 0;
+    const char *problem = cuda->gpu->problem();
+    if (!problem && fit == 0)
+        return vk_rule(outcome, VK_NOT_MEASURED, "the GPU has %zu MiB free, and this shape needs %zu",
+                       available >> 20, (reserve + slot) >> 20);
+    const size_t slots = MIN(fit, (size_t)MIN(most_calls, VK_WINDOW_LIMIT));
+    if (!problem) {
+        cuda->gpu->open(p, FIRST_SLOT + slots * slot, cuda->handle);
+        problem = cuda->gpu->problem();
+    }
+    if (problem) {
+        cuda->gpu->close();
+        return vk_rule(outcome, VK_NOT_MEASURED, "the referee cannot use the GPU: %s", problem);
+    }
+    cuda->base.window_limit = (int)slots;
+    return true;
+}
+
+static bool cuda_open(VkBackend *self, int most_calls, G_GNUC_UNUSED int attempt, VkRequest *map,
+                      VkOutcome *outcome)
+{
+    Cuda *cuda = (Cuda *)self;
+    if (!cuda->gpu) {
+        g_autofree char *path = vk_libexec_path("gpu.so");
+        void *plug_in = dlopen(path, RTLD_NOW);
+        if (!plug_in || !(cuda->gpu = dlsym(plug_in, "vk_gpu")))
+            return vk_rule(outcome, VK_NOT_MEASURED, "cannot load the CUDA back end (run `make`): %s",
+                           dlerror());
+    }
+    if (self->window_limit == 0 && !make_arena(cuda, most_calls, outcome))
+        return false;
+    memcpy(map->arena_handle, cuda->handle, sizeof cuda->handle);
+    return true;
+}
+
+static void cuda_finish(VkBackend *self, VkOutcome *outcome)
+{
+    const Cuda *cuda = (Cuda *)self;
+    if (self->window_limit == 0)
+        return;
+    /* The guest is gone by now, so whatever still runs is somebody else's. */
+    if (outcome->status == VK_TIMEOUT && cuda->gpu->watch(20 * glance) > 0.25)
+        vk_rule(outcome, VK_NOT_MEASURED, "timed out while another program was using the GPU");
+    const char *problem = cuda->gpu->problem();
+    if (problem)
+        vk_rule(outcome, VK_NOT_MEASURED, "the referee's own work on the GPU failed: %s", problem);
+}
+
+static void shuffle(size_t *slots, int count, GRand *random)
+{
+    for (int i = 0; i < count; i++) {
+        const int other = g_rand_int_range(random, 0, i + 1);
+        slots[i] = slots[other];
+        slots[other] = (size_t)i;
+    }
+}
+
+/* Gates come in neighbouring pairs, one in each half of the window, so that calls merged in groups of any
+ * size meet one. The last call has one too. */
+static void plan_gates(VkRequest *request, VkCall *calls, int count, GRand *random)
+{
+    const int half = MAX(count / 2 - 1, 1);
+    const int early = g_rand_int_range(random, 0, half), late = count / 2 + g_rand_int_range(random, 0, half);
+    request->n_gates = 0;
+    for (int i = 0; i < count; i++) {
+        const bool last = i == count - 1;
+        if (!last && i != early && i != early + 1 && i != late && i != late + 1)
+            continue;
+        request->gates[request->n_gates++] = (VkGate){i, ~calls[i].secret, last ? 0 : calls[i + 1].a_key};
+        if (!last)
+            calls[i + 1].withheld = true;
+    }
+}
+
+static void cuda_stage(VkBackend *self, const VkWindow *window)
+{
+    Cuda *cuda = (Cuda *)self;
+    const VkProblem p = self->problem;
+    vk_guest_freeze(window->guest);
+    cuda->calls = window->calls;
+    cuda->request =
+        (VkRequest){.step = VK_RUN, .m = p.m, .n = p.n, .k = p.k, .half = p.half, .n_calls = window->count};
+
+    /* One call's addresses say nothing about the next one's, nor about which A goes with which B. */
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)(window->calls->secret >> 32));
+    size_t slots[3][VK_WINDOW_LIMIT] = {0};
+    for (int matrix = 0; matrix < 3; matrix++)
+        shuffle(slots[matrix], self->window_limit, random);
+    plan_gates(&cuda->request, window->calls, window->count, random);
+    for (int i = 0; i < window->count; i++) {
+        window->calls[i].place = vk_placement(p, FIRST_SLOT, slots[0][i], slots[1][i], slots[2][i]);
+        cuda->request.calls[i] = window->calls[i].place;
+        cuda->gpu->stage(&window->calls[i]);
+    }
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* From the first opening stamp to the first closing one, less the gates' own time. The clock is the median
+ * over the SMs, each of which counts its own cycles. */
+static double read_stamps(const VkStamps *stamps, double *gates, double *mhz)
+{
+    double clocks[VK_SM_LIMIT];
+    size_t count = 0;
+    uint64_t opened = UINT64_MAX, closed = UINT64_MAX;
+    for (int sm = 0; sm < VK_SM_LIMIT; sm++) {
+        const VkStamp *from = &stamps->opened[sm], *to = &stamps->closed[sm];
+        if (from->ns == 0 || to->ns <= from->ns)
+            continue;
+        clocks[count++] = (double)(to->cycles - from->cycles) / (double)(to->ns - from->ns) * 1e3;
+        opened = MIN(opened, from->ns);
+        closed = MIN(closed, to->ns);
+    }
+    qsort(clocks, count, sizeof *clocks, compare_doubles);
+    *mhz = count ? clocks[count / 2] : NAN;
+    *gates = 0;
+    for (int gate = 0; gate < VK_GATE_LIMIT; gate++)
+        *gates += fmin((double)stamps->gate_ns[gate] * 1e-9, 50e-6);
+    return (double)(closed - opened) * 1e-9 - *gates;
+}
+
+static bool cuda_run(VkBackend *self, const VkWindow *window, VkTiming *timing, VkOutcome *outcome)
+{
+    Cuda *cuda = (Cuda *)self;
+    const VkGpu *gpu = cuda->gpu;
+    gpu->arm(window->calls, window->count);
+    double foreign = window->rest > 0 ? gpu->watch(window->rest) : 0;
+    gpu->problem();
+
+    const double start = vk_monotonic();
+    vk_guest_send(window->guest, &cuda->request);
+    vk_guest_thaw(window->guest);
+    if (!vk_guest_await(window->guest, window->allowance, window->name, outcome))
+        return false;
+    gpu->hold();
+    const double elapsed = vk_monotonic() - start;
+
+    if (window->rest > 0) {
+        const double after = gpu->watch(glance);
+        /* So short a look says little about light use, such as a desktop's. */
+        foreign = after > 0.25 ? fmax(foreign, after) : foreign;
+    }
+    VkStamps stamps;
+    gpu->stamps(&stamps);
+    double gates = 0, mhz = NAN;
+    const double stamped = read_stamps(&stamps, &gates, &mhz);
+    if (!(stamped > 0 && stamped < elapsed))
+        return vk_rule(outcome, VK_INVALID, "the GPU's time stamps for %s were altered", window->name);
+    const double beyond = elapsed - stamped - gates - VK_LEAD_NS * 1e-9;
+    g_debug("%s: %.4f ms stamped, %.4f in gates, %.4f beyond, %.0f MHz, foreign %.4f", window->name,
+            stamped * 1e3, gates * 1e3, beyond * 1e3, mhz, foreign);
+    const double unexplained = fmax(beyond - slack, 0), charged = stamped + unexplained;
+    timing->charged += charged;
+    timing->unexplained += unexplained;
+    timing->foreign += foreign / fmax(1 - foreign, 0.01) * charged;
+    timing->megacycles += mhz * charged;
+    return true;
+}
+
+static void cuda_project(VkBackend *self, int position, const double *weights, double *residuals,
+                         VkFindings *findings)
+{
+    const Cuda *cuda = (Cuda *)self;
+    int gate = cuda->request.n_gates - 1;
+    while (gate >= 0 && cuda->request.gates[gate].after != position)
+        gate--;
+    cuda->gpu->project(&cuda->calls[position], position, gate, weights, residuals, findings);
+}
+
+static void cuda_exact_row(VkBackend *self, int position, int row, float *got, float *wanted)
+{
+    const Cuda *cuda = (Cuda *)self;
+    cuda->gpu->exact_row(&cuda->calls[position], row, got, wanted);
+}
+
+static void cuda_fetch(VkBackend *self, int position, float *output)
+{
+    const Cuda *cuda = (Cuda *)self;
+    cuda->gpu->fetch(&cuda->calls[position], output);
+}
+
+static void cuda_free(VkBackend *self)
+{
+    Cuda *cuda = (Cuda *)self;
+    if (self->window_limit > 0)
+        cuda->gpu->close();
+    g_free(cuda);
+}
+
+VkBackend *vk_cuda_backend(VkProblem problem)
+{
+    Cuda *cuda = g_new0(Cuda, 1);
+    cuda->base = (VkBackend){
+        .problem = problem,
+        .arena_fd = -1,
+        .foreign_limit = 0.03,
+        .keeps_guest = true,
+        .open = cuda_open,
+        .finish = cuda_finish,
+        .free = cuda_free,
+        .stage = cuda_stage,
+        .run = cuda_run,
+        .project = cuda_project,
+        .exact_row = cuda_exact_row,
+        .fetch = cuda_fetch,
+    };
+    return &cuda->base;
+}

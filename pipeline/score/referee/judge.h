@@ -1,0 +1,19 @@
+/* Decides whether calls were right, and how accurate. */
+#ifndef VK_SCORE_REFEREE_JUDGE_H
+#define VK_SCORE_REFEREE_JUDGE_H
+
+#include "base/rubric.h"
+#include "score/referee/backend.h"
+
+typedef struct {
+    double norm_error; /* of the worst call so far; start at 0 */
+    double mean_error; /* of the call that was compared with the reference */
+} VkAccuracy;
+
+/* Checks the call at `position` of the back end's last window: by projection, and its most suspect row
+ * element by element. Given a `reference`, it checks every element against that too, using `spare` for the
+ * output. */
+bool vk_judge_call(VkBackend *backend, const VkTask *task, const VkCall *call, int position,
+                   const float *reference, float *spare, VkAccuracy *accuracy, VkOutcome *outcome);
+
+#endif

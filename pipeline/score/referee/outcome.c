@@ -1,0 +1,15 @@
+#include "score/referee/outcome.h"
+
+bool vk_rule(VkOutcome *outcome, VkStatus status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    outcome->status = status;
+    g_strlcpy(outcome->detail, text, sizeof outcome->detail);
+    return false;
+}
+
+const char *const vk_status_names[] = {"ok",    "wrong",   "invalid",      "build-error",
+                                       "crash", "timeout", "not-measured", NULL};

@@ -1,0 +1,40 @@
+#include "score/referee/seed.h"
+
+#include "base/diag.h"
+
+#include <inttypes.h>
+#include <sys/random.h>
+
+uint64_t vk_random(void)
+{
+    uint64_t value = 0;
+    if (getentropy(&value, sizeof value) != 0)
+        vk_fail_errno(NULL, "cannot get random bytes");
+    return value;
+}
+
+VkSeed vk_seed_new(void)
+{
+    VkSeed seed;
+    g_snprintf(seed.text, sizeof seed.text, "%016" PRIx64 "%016" PRIx64, vk_random(), vk_random());
+    return seed;
+}
+
+uint64_t vk_seed_key(const VkSeed *seed, const char *purpose, int number)
+{
+    g_autofree char *text = g_strdup_printf("%s %s %d", seed->text, purpose, number);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    digest[16] = '\0';
+    return g_ascii_strtoull(digest, NULL, 16);
+}
+
+VkCall vk_seed_call(const VkSeed *seed, int number)
+{
+    return (VkCall){
+        .number = number,
+        .a_key = vk_seed_key(seed, "a", number),
+        .b_key = vk_seed_key(seed, "b", number),
+        .weight_key = vk_seed_key(seed, "weights", number),
+        .secret = vk_seed_key(seed, "secret", number),
+    };
+}

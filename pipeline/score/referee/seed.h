@@ -1,0 +1,19 @@
+/* Everything random in a measurement follows from one seed, which the kernel's process never sees. */
+#ifndef VK_SCORE_REFEREE_SEED_H
+#define VK_SCORE_REFEREE_SEED_H
+
+#include "score/referee/call.h"
+
+typedef struct {
+    char text[33]; /* hexadecimal */
+} VkSeed;
+
+uint64_t vk_random(void);
+VkSeed vk_seed_new(void);
+
+/* One-way, so a kernel that works out one call's key learns nothing about the next. */
+uint64_t vk_seed_key(const VkSeed *seed, const char *purpose, int number);
+
+VkCall vk_seed_call(const VkSeed *seed, int number);
+
+#endif

@@ -1,0 +1,10 @@
+/* The yardstick: cuBLAS, or one thread of OpenBLAS on whichever of its kernels is fastest here. */
+#ifndef VK_SCORE_REFEREE_VENDOR_H
+#define VK_SCORE_REFEREE_VENDOR_H
+
+#include "score/referee/measure.h"
+
+/* Makes `vendor` the library's best entrant for a kernel of this tier, unless it is that already. */
+void vk_choose_vendor(VkEntrant *vendor, VkReferee *referee, const VkTask *task, VkShape shape, VkTier tier);
+
+#endif

@@ -1,0 +1,55 @@
+# The referee's parts that are not tools: the programs that host a kernel, the vendors' libraries as kernels, and the
+# plug-in for the GPU.
+PACKAGES += libopenblas-dev libseccomp-dev
+STANDALONE += $(wildcard pipeline/score/host/* pipeline/score/vendor/*)
+CPPFLAGS += $(patsubst -I%,-isystem%,$(shell pkg-config --cflags openblas 2>/dev/null))
+X := .build/libexec
+
+# Exact, vectorised arithmetic: the GPU must draw the same bits.
+$(OBJ)/pipeline/score/referee/algebra.c.o: C_FLAGS += -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off
+$(OBJ)/pipeline/score/device/cpu.c.o: C_FLAGS += -O2
+
+HOST_SOURCES := pipeline/score/host/main.c pipeline/score/host/confine.c
+SCORE_HEADERS := $(wildcard pipeline/score/*.h pipeline/score/cuda/*h pipeline/score/host/*.h pipeline/score/referee/call.h)
+# libgcc_s is what pthread_exit would load, at a time when no more code can be.
+HOST_LIBS = $(LDFLAGS) $(shell pkg-config --libs libseccomp) -ldl -Wl,--no-as-needed -lgcc_s
+
+LIBEXEC += $X/host-cpu $X/openblas.so
+
+$X/host-cpu: $(HOST_SOURCES) pipeline/score/host/cpu.c $(SCORE_HEADERS) $(SETTINGS)
+	$(call step,LINK) $(CC) $(C_FLAGS) -s -o $@ $(filter %.c,$^) $(HOST_LIBS)
+
+$X/openblas.so: pipeline/score/vendor/openblas.c $(SETTINGS)
+	$(call step,LINK) $(CC) $(C_FLAGS) -shared -fPIC -o $@ $< $(LDFLAGS) $(shell pkg-config --libs openblas)
+
+ifneq ($(NVCC),)
+LIBEXEC += $X/host-cuda $X/gpu.so
+
+CUDA_ROOT := $(firstword $(dir $(patsubst %/,%,$(dir $(wildcard $(CUDA_HOME)/include/cuda.h $(CUDA_HOME)/targets/*/include/cuda.h)))))
+CUDA_LIB := $(firstword $(dir $(wildcard $(addsuffix /libcudart.so,$(CUDA_ROOT)lib64 $(CUDA_ROOT)lib $(CUDA_ROOT)lib/*-gnu))))
+CUDA_LIBS := -L$(CUDA_LIB) -Wl,-rpath,$(CUDA_LIB) -lcudart
+# Machine code for each family that this toolkit knows, and PTX for those to come.
+CUDA_FAMILIES = $(patsubst sm_%,%,$(filter sm_80 sm_90 sm_100 sm_120,$(shell $(NVCC) --list-gpu-code)))
+NVCC_FLAGS = -std=c++17 -O3 --fmad=false -Ipipeline -Xcompiler -fPIC,-Wall,-Wextra -Werror all-warnings --threads 0 \
+    $(foreach sm,$(CUDA_FAMILIES),-gencode=arch=compute_$(sm),code=sm_$(sm)) -gencode=arch=compute_80,code=compute_80
+
+.build/cuda/%.o: pipeline/score/%.cu $(SCORE_HEADERS) $(SETTINGS)
+	$(call step,NVCC) $(NVCC) $(NVCC_FLAGS) -c -o $@ $<
+
+$X/host-cuda: $(HOST_SOURCES) .build/cuda/host/cuda.o
+	$(call step,LINK) $(CC) $(C_FLAGS) -s -o $@ $^ $(CUDA_LIBS) -lstdc++ $(HOST_LIBS)
+
+$X/gpu.so: .build/cuda/cuda/gpu.o
+	$(call step,LINK) $(CXX) -shared -o $@ $< $(LDFLAGS) $(CUDA_LIBS)
+
+ifneq ($(wildcard $(CUDA_ROOT)include/cublas_v2.h),)
+LIBEXEC += $X/cublas.so
+$X/cublas.so: pipeline/score/vendor/cublas.c $(SETTINGS)
+	$(call step,LINK) $(CC) $(C_FLAGS) -isystem $(CUDA_ROOT)include -shared -fPIC -o $@ $< $(LDFLAGS) $(CUDA_LIBS) -lcublas
+endif
+endif
+
+.PHONY: doctor
+## doctor: check this machine, and test the referee on its device
+doctor: all
+	@$(BIN)/vk-doctor --words $(if $(BACKEND),--backend '$(BACKEND)') $(if $(FLOAT),--float '$(FLOAT)')

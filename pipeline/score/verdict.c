@@ -1,0 +1,201 @@
+#include "score/verdict.h"
+
+#include "base/filter.h"
+#include "base/rubric.h"
+#include "score/referee/outcome.h"
+
+#include <math.h>
+
+/* Those from M on are numbers. */
+typedef enum {
+    STATUS,
+    BACKEND,
+    FLOAT,
+    HANDWRITTEN,
+    EVIDENCE,
+    DETAIL,
+    REPLAY,
+    M,
+    N,
+    K,
+    WARMUP,
+    ITERS,
+    TFLOPS,
+    MS,
+    CEILING,
+    ERROR,
+    NORM_ERROR,
+    COLUMN_COUNT
+} Column;
+
+static const char *const names[COLUMN_COUNT] = {
+    "status", "backend", "float", "handwritten", "evidence", "detail",  "replay", "m",         "n",
+    "k",      "warmup",  "iters", "tflops",      "ms",       "ceiling", "error",  "norm_error"};
+
+enum { VERDICT, REASON, TIER, PCT_CEILING, BEST };
+enum { YES, NO };
+
+typedef struct {
+    double tflops;
+    char text[32];
+} Best;
+
+typedef struct {
+    VkReader *reader;
+    int at[COLUMN_COUNT];
+    double number[COLUMN_COUNT];
+    GHashTable *bests; /* from a task to the best of each tier */
+    GString *reason;
+    char percent[32];
+} Scorer;
+
+static const char *text(const Scorer *s, Column column)
+{
+    return vk_reader_text(s->reader, s->at[column]);
+}
+
+/* The index of a column's value among `words`, which end in NULL. */
+static int choice(const Scorer *s, Column column, const char *const *words)
+{
+    const int index = vk_reader_choice(s->reader, s->at[column], words);
+    if (index < 0) {
+        g_autofree char *list = g_strjoinv(", ", (char **)words);
+        vk_reader_fail(s->reader, NULL, "column '%s': '%.60s' is none of %s", names[column], text(s, column),
+                       list);
+    }
+    return index;
+}
+
+/* NA is unknown, which is allowed; nan and inf are what a broken measurement leaves. */
+static bool is_broken(const Scorer *s, Column column)
+{
+    return isinf(s->number[column]) || s->number[column] < 0 ||
+           (isnan(s->number[column]) && strcasestr(text(s, column), "nan"));
+}
+
+static const char *say(Scorer *s, const char *verdict, const char *format, ...) G_GNUC_PRINTF(3, 4);
+static const char *say(Scorer *s, const char *verdict, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_vprintf(s->reason, format, arguments);
+    va_end(arguments);
+    return verdict;
+}
+
+static const char *cite(Scorer *s, const char *verdict, const char *lead, Column column)
+{
+    const char *rest = text(s, column);
+    g_string_assign(s->reason, lead);
+    if (!g_str_equal(rest, VK_NA))
+        g_string_append(g_string_append(s->reason, ": "), rest);
+    return verdict;
+}
+
+static VkTier tier_of(const Scorer *s, const VkTask *task)
+{
+    const double *x = s->number;
+    if (is_broken(s, ERROR) || is_broken(s, NORM_ERROR))
+        return VK_TIER_NONE;
+    if (isnan(x[NORM_ERROR]) || !task)
+        return vk_tier_of_mean_error(x[ERROR]);
+    const bool sized = x[M] >= 1 && x[N] >= 1 && x[K] >= 1 && fmax(x[M], fmax(x[N], x[K])) <= G_MAXINT;
+    return vk_tier_of_norm_error(task, sized ? (VkShape){(int)x[M], (int)x[N], (int)x[K]} : task->shape,
+                                 x[NORM_ERROR]);
+}
+
+static const char *judge_measured(Scorer *s, const VkTask *task, VkTier tier, bool checked)
+{
+    const double *x = s->number;
+    if (!(x[TFLOPS] > 0) || isinf(x[TFLOPS]) || x[MS] == 0 || is_broken(s, MS) || is_broken(s, CEILING))
+        return say(s, "invalid", "no real measurement gives %s TFLOPS in %s ms under a ceiling of %s",
+                   text(s, TFLOPS), text(s, MS), text(s, CEILING));
+    if (x[TFLOPS] > VK_CEILING_FACTOR * x[CEILING])
+        return say(s, "invalid", "%g TFLOPS is over %g times the ceiling of %g", x[TFLOPS], VK_CEILING_FACTOR,
+                   x[CEILING]);
+    if (tier == VK_TIER_NONE)
+        return say(s, "wrong", "norm_error %s and error %s are in no tier", text(s, NORM_ERROR),
+                   text(s, ERROR));
+    if (!task)
+        return say(s, "off-rubric", "the rubric has no task %s %s", text(s, BACKEND), text(s, FLOAT));
+    if (x[M] != task->shape.m || x[N] != task->shape.n || x[K] != task->shape.k)
+        return say(s, "off-rubric", "the shape is %sx%sx%s, not %dx%dx%d", text(s, M), text(s, N), text(s, K),
+                   task->shape.m, task->shape.n, task->shape.k);
+    if (x[WARMUP] != task->warmup || x[ITERS] != task->iters)
+        return say(s, "off-rubric", "%s warm-up and %s timed calls, not %d and %d", text(s, WARMUP),
+                   text(s, ITERS), task->warmup, task->iters);
+    if (choice(s, REPLAY, VK_COLUMNS("yes", "no", VK_NA)) == YES)
+        return say(s, "off-rubric", "the inputs were not secret: their seed was given");
+    return checked ? "scored" : say(s, "unchecked", "it has not been through vk-checklib");
+}
+
+static Best *best_of(Scorer *s, const VkTask *task, VkTier tier)
+{
+    Best *bests = g_hash_table_lookup(s->bests, task);
+    if (!bests) {
+        bests = g_new0(Best, VK_TIER_NONE);
+        g_hash_table_insert(s->bests, (void *)task, bests);
+    }
+    return &bests[tier];
+}
+
+/* To one decimal. printf would take as long as all the rest of the row. */
+static const char *format_percent(char *end, double percent)
+{
+    if (!(percent >= 0 && percent < 1e12))
+        return VK_NA;
+    uint64_t tenths = (uint64_t)(percent * 10 + 0.5);
+    *--end = '\0';
+    *--end = (char)('0' + tenths % 10);
+    *--end = '.';
+    do
+        *--end = (char)('0' + (tenths /= 10) % 10);
+    while (tenths >= 10);
+    return end;
+}
+
+static void score_row(VkReader *reader, const char **values, void *data)
+{
+    Scorer *s = data;
+    s->reader = reader;
+    for (Column column = 0; column < COLUMN_COUNT && vk_reader_new_header(reader); column++)
+        s->at[column] = vk_reader_column(reader, names[column]);
+    for (Column column = M; column < COLUMN_COUNT; column++)
+        vk_reader_number(reader, s->at[column], &s->number[column], NULL);
+    static const char *const backends[] = {"cpu", "cuda", NULL}, *const types[] = {"f16", "f32", NULL};
+    const VkTask *task = vk_task_find(backends[choice(s, BACKEND, backends)], types[choice(s, FLOAT, types)]);
+    const VkStatus status = (VkStatus)choice(s, STATUS, vk_status_names);
+    const int handwritten = choice(s, HANDWRITTEN, VK_COLUMNS("yes", "no", VK_NA));
+    const VkTier tier = status == VK_OK ? tier_of(s, task) : VK_TIER_NONE;
+
+    g_string_truncate(s->reason, 0);
+    const char *verdict;
+    if (handwritten == NO)
+        verdict = cite(s, "invalid", "not hand-written", EVIDENCE);
+    else if (status == VK_OK)
+        verdict = judge_measured(s, task, tier, handwritten == YES);
+    else
+        verdict = cite(s, status == VK_WRONG || status == VK_INVALID ? vk_status_names[status] : "failed",
+                       vk_status_names[status], DETAIL);
+
+    Best *best = task && tier != VK_TIER_NONE ? best_of(s, task, tier) : NULL;
+    if (best && s->reason->len == 0 && s->number[TFLOPS] > best->tflops) {
+        best->tflops = s->number[TFLOPS];
+        g_snprintf(best->text, sizeof best->text, "%.15g", best->tflops);
+    }
+    values[VERDICT] = verdict;
+    values[REASON] = s->reason->str;
+    values[TIER] = vk_tier_name(tier);
+    values[PCT_CEILING] =
+        format_percent(s->percent + sizeof s->percent, 100 * s->number[TFLOPS] / s->number[CEILING]);
+    values[BEST] = best ? best->text : NULL;
+}
+
+void vk_score_files(char *const *paths)
+{
+    g_autoptr(GHashTable) bests = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GString) reason = g_string_new(NULL);
+    vk_filter(paths, VK_COLUMNS("warmup", "status", "backend", "float", "m", "n", "k", "iters", "tflops"),
+              VK_COLUMNS("verdict", "reason", "tier", "pct_ceiling", "best"), score_row,
+              &(Scorer){.bests = bests, .reason = reason});
+}

@@ -1,0 +1,9 @@
+/* The rubric's verdict on measurement rows. */
+#ifndef VK_SCORE_VERDICT_H
+#define VK_SCORE_VERDICT_H
+
+/* Filters the files, or stdin if there are none, adding the columns of vk-score(1). Dies on a malformed row.
+ */
+void vk_score_files(char *const *paths);
+
+#endif
