@@ -7,7 +7,7 @@
 #include "score/bundle/sources.h"
 #include "score/checklib.h"
 
-static char *type, *arch, *within;
+static char *type, *arch, *within, *library;
 static int status = VK_EXIT_DONE;
 
 /* The card's, so that vk-gemm finds the same bundle in the cache. Without a card, that of the most
@@ -145,6 +145,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         {"within", 0, 0, G_OPTION_ARG_FILENAME, &within, "Read no source from outside this folder", "FOLDER"},
         {"list", 0, 0, G_OPTION_ARG_NONE, &list, "Only build, and list the files of each bundle", NULL},
         {"allowed", 0, 0, G_OPTION_ARG_NONE, &allowed, "Print the allowed headers and imports", NULL},
+        {"fingerprint", 0, 0, G_OPTION_ARG_STRING, &library, "Print fingerprints of the files of a library", "NAME"},
         G_OPTION_ENTRY_NULL,
     };
     char **files = vk_tool_start(
@@ -154,6 +155,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         vk_die("--float is f16 or f32, not '%s'", type);
     if (allowed) {
         vk_checklib_print_allowed(stdout);
+    } else if (library) {
+        vk_checklib_print_fingerprints(library, files, stdout);
     } else if (*files && !(g_str_equal(*files, "-") && !files[1])) {
         for (; *files; files++)
             check_file(*files, list);

@@ -14,4 +14,7 @@ char *vk_checklib(const char *folder, const char *source, GError **error);
 /* Writes the allow-lists as a table. */
 void vk_checklib_print_allowed(FILE *out);
 
+/* Writes the rows of seeds/fingerprints.tsv for these files of a library. Dies if one cannot be read. */
+void vk_checklib_print_fingerprints(const char *library, char *const *paths, FILE *out);
+
 #endif
