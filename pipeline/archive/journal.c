@@ -1,0 +1,118 @@
+#include "archive/journal.h"
+
+#include "archive/ledger.h"
+#include "base/time.h"
+
+#include <math.h>
+
+static const char *const columns[] = {"time", "event", "detail", "active_s", "session",
+                                      "role", "score", "data",   NULL};
+
+enum { TICK_SECONDS = 20 };
+
+struct VkJournal {
+    VkLedger *ledger;
+    double recorded;  /* the last event's active seconds */
+    double origin;    /* vk_monotonic() at 0 active seconds */
+    double paused_at; /* NAN while the clock runs */
+};
+
+VkJournal *vk_journal_open(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "events.tsv", NULL);
+    VkJournal *journal = g_new0(VkJournal, 1);
+    journal->ledger = vk_ledger_open(path, columns);
+    const size_t count = vk_ledger_count(journal->ledger);
+    if (count)
+        journal->recorded = fmax(0, vk_row_number(vk_ledger_row(journal->ledger, count - 1), "active_s"));
+    journal->origin = vk_monotonic() - journal->recorded;
+    journal->paused_at = NAN;
+    return journal;
+}
+
+void vk_journal_free(VkJournal *journal)
+{
+    if (journal)
+        vk_ledger_free(journal->ledger);
+    g_free(journal);
+}
+
+VkRow *vk_journal_write(VkJournal *journal, const VkRow *values)
+{
+    g_autoptr(VkRow) row = vk_row_new();
+    g_autoptr(GString) data = g_string_new(NULL);
+    for (size_t i = 0; i < vk_row_width(values); i++) {
+        const char *name = vk_row_name(values, i), *value = vk_row_get(values, name);
+        if (g_strv_contains(columns, name)) {
+            vk_row_set(row, name, value);
+        } else if (!g_str_equal(value, VK_NA)) {
+            g_autofree char *valid = g_utf8_make_valid(value, -1);
+            g_string_append_uri_escaped(data->len ? g_string_append_c(data, ' ') : data, name, NULL, FALSE);
+            g_string_append_uri_escaped(g_string_append_c(data, '='), valid, "/:,", TRUE);
+        }
+    }
+    journal->recorded = vk_journal_active(journal);
+    vk_row_setf(row, "time", VK_TIME_FORMAT, vk_now());
+    vk_row_setf(row, "active_s", VK_TIME_FORMAT, journal->recorded);
+    vk_row_set(row, "data", data->str);
+    vk_ledger_append(journal->ledger, row);
+    return vk_journal_event(journal, vk_journal_count(journal) - 1);
+}
+
+void vk_journal_log(VkJournal *journal, const char *event, int session, const char *detail,
+                    const char *const *pairs)
+{
+    g_autoptr(VkRow) values = vk_row_new();
+    vk_row_set(values, "event", event);
+    vk_row_set(values, "detail", detail);
+    vk_row_set_number(values, "session", session ? (double)session : NAN);
+    for (; pairs && *pairs; pairs += 2)
+        vk_row_set(values, pairs[0], pairs[1]);
+    vk_row_free(vk_journal_write(journal, values));
+}
+
+size_t vk_journal_count(const VkJournal *journal)
+{
+    return vk_ledger_count(journal->ledger);
+}
+
+VkRow *vk_journal_event(const VkJournal *journal, size_t index)
+{
+    const VkRow *row = vk_ledger_row(journal->ledger, index);
+    VkRow *values = vk_row_new();
+    vk_row_merge(values, row);
+    vk_row_set(values, "data", NULL);
+    g_auto(GStrv) words = g_strsplit(vk_row_get(row, "data"), " ", -1);
+    for (char **word = words; *word; word++) {
+        const char *equals = strchr(*word, '=');
+        g_autofree char *name = equals ? g_uri_unescape_segment(*word, equals, NULL) : NULL;
+        g_autofree char *value = name ? g_uri_unescape_string(equals + 1, NULL) : NULL;
+        if (value)
+            vk_row_set(values, name, value);
+    }
+    return values;
+}
+
+double vk_journal_active(const VkJournal *journal)
+{
+    const double now = isnan(journal->paused_at) ? vk_monotonic() : journal->paused_at;
+    return fmax(journal->recorded, now - journal->origin);
+}
+
+void vk_journal_discount(VkJournal *journal, double seconds)
+{
+    journal->origin += seconds;
+}
+
+void vk_journal_pause(VkJournal *journal, bool paused)
+{
+    if (!isnan(journal->paused_at))
+        vk_journal_discount(journal, vk_monotonic() - journal->paused_at);
+    journal->paused_at = paused ? vk_monotonic() : NAN;
+}
+
+void vk_journal_tick(VkJournal *journal)
+{
+    if (vk_journal_active(journal) > journal->recorded + TICK_SECONDS)
+        vk_journal_log(journal, "tick", 0, NULL, NULL);
+}

@@ -1,0 +1,99 @@
+#include "archive/ledger.h"
+
+#include "base/file.h"
+#include "base/reader.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+struct VkLedger {
+    char *path;
+    const char *const *columns;
+    int fd;
+    GPtrArray *rows;
+};
+
+int vk_ledger_descriptor(const char *path)
+{
+    const int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (fd < 0)
+        vk_fail_errno(NULL, "%s", path);
+    const off_t size = lseek(fd, 0, SEEK_END);
+    off_t whole = size;
+    for (char last = 0; whole > 0 && pread(fd, &last, 1, whole - 1) == 1 && last != '\n';)
+        whole--;
+    if (whole < size && ftruncate(fd, whole) != 0)
+        vk_fail_errno(NULL, "cannot mend %s", path);
+    return fd;
+}
+
+VkLedger *vk_ledger_open(const char *path, const char *const *columns)
+{
+    VkLedger *ledger = g_new(VkLedger, 1);
+    *ledger = (VkLedger){.path = g_strdup(path), .columns = columns, .fd = vk_ledger_descriptor(path)};
+    ledger->rows = vk_read_rows(path, columns, NULL);
+    return ledger;
+}
+
+void vk_ledger_free(VkLedger *ledger)
+{
+    if (!ledger)
+        return;
+    close(ledger->fd);
+    g_ptr_array_unref(ledger->rows);
+    g_free(ledger->path);
+    g_free(ledger);
+}
+
+size_t vk_ledger_count(const VkLedger *ledger)
+{
+    return ledger->rows->len;
+}
+
+const VkRow *vk_ledger_row(const VkLedger *ledger, size_t index)
+{
+    return ledger->rows->pdata[index];
+}
+
+static void add_columns(VkRow *to, const VkRow *from)
+{
+    for (size_t i = 0; i < vk_row_width(from); i++)
+        vk_row_set(to, vk_row_name(from, i), NULL);
+}
+
+const VkRow *vk_ledger_append(VkLedger *ledger, const VkRow *row)
+{
+    const size_t count = ledger->rows->len;
+    g_autoptr(VkRow) full = vk_row_of(ledger->columns);
+    if (count)
+        add_columns(full, vk_ledger_row(ledger, count - 1));
+    const size_t known = vk_row_width(full);
+    vk_row_merge(full, row);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    vk_row_format_header(full, text);
+    const size_t skip = count && vk_row_width(full) == known ? text->len : 0;
+    vk_row_format(full, text);
+    g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)text->len);
+    g_autoptr(GPtrArray) reread = vk_parse_rows(ledger->path, valid, ledger->columns, NULL);
+    if (!vk_write_all(ledger->fd, valid + skip, strlen(valid + skip)) || fdatasync(ledger->fd) != 0)
+        vk_fail_errno(NULL, "cannot write %s", ledger->path);
+    g_ptr_array_add(ledger->rows, g_ptr_array_steal_index(reread, 0));
+    return vk_ledger_row(ledger, count);
+}
+
+void vk_write_rows(const char *path, const char *const *columns, const GPtrArray *rows)
+{
+    g_autoptr(VkRow) header = vk_row_of(columns);
+    for (guint i = 0; i < rows->len; i++)
+        add_columns(header, rows->pdata[i]);
+    g_autoptr(GString) text = g_string_new(NULL);
+    vk_row_format_header(header, text);
+    for (guint i = 0; i < rows->len; i++) {
+        g_autoptr(VkRow) full = vk_row_new();
+        add_columns(full, header);
+        vk_row_merge(full, rows->pdata[i]);
+        vk_row_format(full, text);
+    }
+    vk_write_file(path, text->str, (ssize_t)text->len, NULL);
+}

@@ -1,0 +1,25 @@
+/* A table that only grows. A row is on the disk when it has been appended. Every failure is fatal. */
+#ifndef VK_ARCHIVE_LEDGER_H
+#define VK_ARCHIVE_LEDGER_H
+
+#include "base/row.h"
+
+typedef struct VkLedger VkLedger;
+
+/* Opens a ledger, or makes it, and removes a last line that a crash has cut. */
+int vk_ledger_descriptor(const char *path);
+
+/* As vk_ledger_descriptor, and reads the rows. `columns` lead every row, and must outlive the ledger. */
+VkLedger *vk_ledger_open(const char *path, const char *const *columns);
+void vk_ledger_free(VkLedger *ledger);
+
+size_t vk_ledger_count(const VkLedger *ledger);
+const VkRow *vk_ledger_row(const VkLedger *ledger, size_t index);
+
+/* Returns the row just as a later reader will find it. */
+const VkRow *vk_ledger_append(VkLedger *ledger, const VkRow *row);
+
+/* Replaces a table with these rows, which may differ in their columns. `columns` lead. */
+void vk_write_rows(const char *path, const char *const *columns, const GPtrArray *rows);
+
+#endif

@@ -1,0 +1,88 @@
+#include "archive/manifest.h"
+
+#include "base/file.h"
+#include "base/reader.h"
+#include "base/time.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static const char columns[] =
+    "format run method cycle agent model backend float device state stop_reason stop_detail base_method "
+    "versus endpoint settings effort budget_min budget_scores budget_tokens budget_usd started ended minutes "
+    "scores sessions "
+    "tokens cost_usd billing estimate from from_minutes from_tokens from_cost_usd evidence evidence_detail "
+    "other_models best incumbent m n k warmup iters timeout_s arch device_id peak_tflops driver compiler "
+    "isolation ncu bench_version agent_version seed_sha manual_sha runbook_sha base_sha rubric_sha "
+    "referee_sha overrides changed about credit";
+
+VkRow *vk_manifest_new(void)
+{
+    g_auto(GStrv) names = g_strsplit(columns, " ", -1);
+    VkRow *manifest = vk_row_of((const char *const *)names);
+    vk_row_set(manifest, "format", "1");
+    return manifest;
+}
+
+bool vk_manifest_exists(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "run.tsv", NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+VkRow *vk_manifest_read(const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "run.tsv", NULL);
+    g_autoptr(GPtrArray) rows = vk_read_rows(path, VK_COLUMNS("format", "method", "cycle", "state"), error);
+    if (!rows)
+        return NULL;
+    if (rows->len != 1)
+        vk_fail(error, "%s: has %u rows, and must have one", path, rows->len);
+    else if (vk_row_number(rows->pdata[0], "format") != 1)
+        vk_fail(error, "%s: its format, %s, needs a later release", path,
+                vk_row_get(rows->pdata[0], "format"));
+    else
+        return g_ptr_array_steal_index(rows, 0);
+    return NULL;
+}
+
+bool vk_manifest_write(const char *folder, const VkRow *manifest, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "run.tsv", NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    vk_row_format_header(manifest, text);
+    vk_row_format(manifest, text);
+    return vk_write_file(path, text->str, (ssize_t)text->len, error);
+}
+
+int vk_run_lock(const char *folder)
+{
+    g_autofree char *logs = g_build_filename(folder, "logs", NULL);
+    g_autofree char *path = g_build_filename(logs, "lock", NULL);
+    vk_make_folder(logs, NULL);
+    const int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0)
+        vk_fail_errno(NULL, "%s", path);
+    /* Whoever only looks holds the lock for a moment too. */
+    for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) != 0; tries++) {
+        if (errno != EWOULDBLOCK)
+            vk_fail_errno(NULL, "cannot lock %s", path);
+        if (tries == 50)
+            vk_die("%s is already running; `make watch` follows it, and `make stop` ends it", folder);
+        vk_sleep(0.01);
+    }
+    return fd;
+}
+
+bool vk_run_is_alive(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "logs", "lock", NULL);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    const bool held = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(fd);
+    return held;
+}

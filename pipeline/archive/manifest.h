@@ -1,0 +1,18 @@
+/* run.tsv, and the lock that tells whether a run is alive. */
+#ifndef VK_ARCHIVE_MANIFEST_H
+#define VK_ARCHIVE_MANIFEST_H
+
+#include "base/row.h"
+
+/* With every column, in order; all but `format` are NA. */
+VkRow *vk_manifest_new(void);
+
+bool vk_manifest_exists(const char *folder);
+VkRow *vk_manifest_read(const char *folder, GError **error);
+bool vk_manifest_write(const char *folder, const VkRow *manifest, GError **error);
+
+/* A descriptor that holds the run's lock until it is closed. Dies if another process has it. */
+int vk_run_lock(const char *folder);
+bool vk_run_is_alive(const char *folder);
+
+#endif
