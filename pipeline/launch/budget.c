@@ -1,0 +1,142 @@
+#include "launch/budget.h"
+
+#include "agent/price.h"
+#include "base/number.h"
+
+#include <math.h>
+
+static const struct {
+    const char *name, *variable, *budget, *spent, *share, *words;
+    bool whole;
+    double for_tuner, for_executable, for_cli;
+} kinds[VK_SPEND_KINDS] = {
+    [VK_MINUTES] = {"minutes", "BUDGET_MIN", "budget_min", "minutes", "limit_minutes", "%s active minutes",
+                    false, 30, 480, 480},
+    [VK_SCORES] = {"scores", "BUDGET_SCORES", "budget_scores", "scores", "limit_scores", "%s scores", true,
+                   60, NAN, NAN},
+    [VK_TOKENS] = {"tokens", "BUDGET_TOKENS", "budget_tokens", "tokens", "limit_tokens", "%s output tokens",
+                   true, NAN, NAN, NAN},
+    [VK_USD] = {"usd", "BUDGET_USD", "budget_usd", "cost_usd", "limit_usd", "$%s", false, NAN, NAN, 100},
+};
+
+static bool is_tuner(const VkRow *manifest)
+{
+    return vk_row_is(manifest, "agent", "tuner");
+}
+
+static bool is_cli(const VkRow *manifest)
+{
+    return vk_agent_find(vk_row_get(manifest, "agent")) != NULL;
+}
+
+static double parse(const char *text, VkSpendKind kind)
+{
+    double value = NAN;
+    if (vk_parse_number(text, false, &value) || !(value > 0 && value < 1e15) ||
+        (kinds[kind].whole && value != floor(value)))
+        vk_die("bad %s '%s': it must be a positive %s", kinds[kind].variable, text,
+               kinds[kind].whole ? "whole number" : "number");
+    return value;
+}
+
+static double usual(const VkRow *manifest, VkSpendKind kind)
+{
+    /* A model without a price has no default in dollars, and needs a budget in tokens. */
+    if (is_cli(manifest))
+        return kind == VK_USD && !vk_price_known(vk_row_get(manifest, "model")) ? NAN : kinds[kind].for_cli;
+    return is_tuner(manifest) ? kinds[kind].for_tuner : kinds[kind].for_executable;
+}
+
+static void refuse_unenforceable(const VkRow *manifest)
+{
+    const bool dollars = !vk_row_is(manifest, "budget_usd", VK_NA);
+    const bool tokens = !vk_row_is(manifest, "budget_tokens", VK_NA);
+    if (!is_cli(manifest) && !is_tuner(manifest) && (dollars || tokens))
+        vk_die("%s cannot be enforced: the tokens of %s are not counted",
+               dollars ? "BUDGET_USD" : "BUDGET_TOKENS", vk_row_get(manifest, "agent"));
+    if (is_cli(manifest) && !vk_price_known(vk_row_get(manifest, "model")) && (dollars || !tokens))
+        vk_die("a budget in dollars cannot be enforced: prices.tsv has no price for %s; add one, or give "
+               "BUDGET_TOKENS and no BUDGET_USD",
+               vk_row_get(manifest, "model"));
+}
+
+char *vk_budget_set(VkRow *manifest, const VkOrder *order, bool new_run)
+{
+    g_autoptr(GString) increases = g_string_new(NULL);
+    for (VkSpendKind kind = 0; kind < VK_SPEND_KINDS; kind++) {
+        const char *column = kinds[kind].budget;
+        g_autofree char *old = g_strdup(vk_row_get(manifest, column));
+        const double before = vk_row_number(manifest, column);
+        if (new_run || order->budget[kind])
+            vk_row_set_number(manifest, column,
+                              order->budget[kind] ? parse(order->budget[kind], kind) : usual(manifest, kind));
+        if (new_run || vk_row_is(manifest, column, old))
+            continue;
+        if (!(vk_row_number(manifest, column) > before))
+            vk_die("the run %s has %s=%s; a budget can be raised, but not lowered to %s",
+                   vk_row_get(manifest, "run"), kinds[kind].variable, isnan(before) ? "unlimited" : old,
+                   order->budget[kind]);
+        g_string_append_printf(increases, "%s%s from %s to %s", increases->len ? ", " : "", column, old,
+                               vk_row_get(manifest, column));
+    }
+    refuse_unenforceable(manifest);
+    return increases->len ? g_strdup(increases->str) : NULL;
+}
+
+char *vk_budget_words(const VkRow *manifest)
+{
+    GString *words = g_string_new(NULL);
+    for (VkSpendKind kind = 0; kind < VK_SPEND_KINDS; kind++)
+        if (!vk_row_is(manifest, kinds[kind].budget, VK_NA))
+            g_string_append_printf(words->len ? g_string_append(words, ", ") : words, kinds[kind].words,
+                                   vk_row_get(manifest, kinds[kind].budget));
+    return g_string_free(words, FALSE);
+}
+
+VkSpend vk_spent(VkEngine *engine)
+{
+    const VkTotal total = vk_tally_total(engine->tally);
+    const bool counted = is_cli(engine->manifest) || is_tuner(engine->manifest);
+    return (VkSpend){{
+        [VK_MINUTES] = vk_journal_active(engine->journal) / 60,
+        [VK_SCORES] = vk_scores_asked(engine->scores),
+        [VK_TOKENS] = counted ? (double)total.usage.output : NAN,
+        [VK_USD] = counted ? total.priced_cost : NAN,
+    }};
+}
+
+VkSpend vk_spent_in_session(VkEngine *engine)
+{
+    VkSpend spent = vk_spent(engine);
+    for (VkSpendKind kind = 0; kind < VK_SPEND_KINDS; kind++) {
+        spent.of[kind] -= vk_row_number(engine->session.begun, kinds[kind].spent);
+        /* The start was recorded rounded. */
+        if (spent.of[kind] < 0)
+            spent.of[kind] = 0;
+    }
+    return spent;
+}
+
+void vk_spend_to_row(VkSpend spend, VkRow *row)
+{
+    for (VkSpendKind kind = 0; kind < VK_SPEND_KINDS; kind++)
+        vk_row_set_number(row, kinds[kind].spent, spend.of[kind]);
+}
+
+const char *vk_budget_exhausted(VkEngine *engine)
+{
+    const VkSpend spent = vk_spent(engine);
+    for (VkSpendKind kind = 0; kind < VK_SPEND_KINDS; kind++)
+        if (spent.of[kind] >= vk_row_number(engine->manifest, kinds[kind].budget))
+            return kinds[kind].name;
+    return NULL;
+}
+
+const char *vk_share_exhausted(VkEngine *engine)
+{
+    const VkSpend spent = vk_spent_in_session(engine);
+    for (VkSpendKind kind = 0; kind < VK_SPEND_KINDS; kind++)
+        if (spent.of[kind] >= vk_row_number(engine->session.spec, kinds[kind].share))
+            return kinds[kind].name;
+    return NULL;
+}

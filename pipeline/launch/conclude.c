@@ -1,0 +1,182 @@
+#include "launch/conclude.h"
+
+#include "archive/ledger.h"
+#include "base/file.h"
+#include "base/reader.h"
+#include "base/time.h"
+#include "launch/calls.h"
+#include "launch/git.h"
+#include "launch/referee.h"
+
+#include <unistd.h>
+
+static const char *const columns[] = {
+    "tier",    "number",        "version",   "kernel",      "sha",        "time",
+    "repeats", "scored_tflops", "tflops",    "tflops_min",  "tflops_max", "sustained_tflops",
+    "vendor",  "vendor_tflops", "vs_vendor", "pct_ceiling", "mhz",        "ceiling",
+    "error",   "norm_error",    "device",    NULL};
+
+GPtrArray *vk_read_winners(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "final.tsv", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_ptr_array_new();
+    return vk_read_rows(path, VK_COLUMNS("tier", "number", "kernel", "tflops"), NULL);
+}
+
+static int candidate(const VkEngine *engine, VkTier tier)
+{
+    if (tier == VK_TIER_FP32 && vk_scores_stands(engine->scores, engine->incumbent))
+        return engine->incumbent;
+    return vk_scores_best(engine->scores, tier);
+}
+
+static VkRow *measure_again(const VkEngine *engine, const VkRow *score, GError **error)
+{
+    const VkRow *manifest = engine->manifest;
+    vk_say("measuring v%s, the winner of %s, again beside the vendor library", vk_row_get(score, "version"),
+           vk_row_get(score, "tier"));
+    g_autofree char *repeats = g_strdup_printf("%d", VK_FINAL_REPEATS);
+    g_autoptr(GPtrArray) rows = vk_referee_measure(
+        engine->folder,
+        VK_ARGV("--float", vk_row_get(manifest, "float"), "--timeout", vk_row_get(manifest, "timeout_s"),
+                "--vendor", "--sustained", "--repeat", repeats, vk_row_get(score, "kernel")),
+        error);
+    g_autoptr(VkRow) summary = rows ? vk_referee_summary(rows) : NULL;
+    if (summary && vk_row_is(summary, "status", "not-measured")) {
+        vk_fail(error, "%s", vk_row_get(summary, "detail"));
+        return NULL;
+    }
+    return g_steal_pointer(&summary);
+}
+
+static void void_winner(VkEngine *engine, int number, const VkRow *summary)
+{
+    g_autofree char *score = g_strdup_printf("%d", number);
+    g_autofree char *why =
+        vk_row_is(summary, "verdict", "scored")
+            ? g_strdup("its tier does not hold")
+            : g_strdup_printf("%s: %s", vk_row_get(summary, "verdict"), vk_row_get(summary, "reason"));
+    vk_say("score %d cannot win: %s", number, why);
+    vk_journal_log(engine->journal, "void", 0, why, VK_COLUMNS("score", score));
+    vk_scores_void(engine->scores, number);
+}
+
+/* Adds the tier's winner, if it has one. An earlier measurement stands: to stop and resume is no new draw. */
+static bool add_winner(VkEngine *engine, VkTier tier, const GPtrArray *earlier, GPtrArray *winners,
+                       GError **error)
+{
+    for (int number; (number = candidate(engine, tier));) {
+        const VkRow *score = vk_scores_row(engine->scores, number);
+        for (guint i = 0; i < earlier->len; i++) {
+            if (vk_row_is(earlier->pdata[i], "sha", vk_row_get(score, "sha")) &&
+                vk_row_is(earlier->pdata[i], "tier", vk_tier_name(tier))) {
+                g_ptr_array_add(winners, vk_row_pick(earlier->pdata[i], NULL));
+                return true;
+            }
+        }
+        g_autoptr(VkRow) summary = measure_again(engine, score, error);
+        if (!summary)
+            return false;
+        if (vk_row_is(summary, "verdict", "scored") && vk_row_is(summary, "tier", vk_tier_name(tier))) {
+            VkRow *winner = vk_row_pick(summary, columns);
+            for (const char *const *name = VK_COLUMNS("number", "version", "kernel"); *name; name++)
+                vk_row_set(winner, *name, vk_row_get(score, *name));
+            vk_row_set(winner, "scored_tflops", vk_row_get(score, "tflops"));
+            vk_row_setf(winner, "time", VK_TIME_FORMAT, vk_now());
+            g_ptr_array_add(winners, winner);
+            return true;
+        }
+        void_winner(engine, number, summary);
+    }
+    return true;
+}
+
+/* Made from our own copy of the workspace, in a repository of our own: the worker's is never opened. */
+static void write_patch(VkEngine *engine, const GPtrArray *winners)
+{
+    const VkBox *box = engine->box;
+    g_autofree char *work = g_build_filename(box->root, "patch", NULL);
+    vk_remove_tree(work, NULL);
+    vk_make_folder(work, NULL);
+    vk_git_start_base(work);
+    vk_git_commit_all(work, "Base");
+    vk_tree_copy((VkPlace){box->saved, ""}, (VkPlace){work, ""}, &vk_workspace_quota);
+    for (const char *const *name = VK_COLUMNS(VK_MANUAL, box->manual, ".parent"); *name; name++)
+        vk_tree_remove((VkPlace){work, *name});
+    vk_git(work, VK_ARGV("checkout", "--force", "HEAD", "--", "."));
+    for (guint i = winners->len; i-- > 0;)
+        vk_snapshot_overlay(engine->folder, vk_row_int(winners->pdata[i], "number"), (VkPlace){work, ""});
+    vk_git(work, VK_ARGV("add", "--all", "--force"));
+    vk_git(work, VK_ARGV("diff", "--cached", "--binary", "--no-renames", "--output=.git/patch"));
+
+    g_autofree char *made = g_build_filename(work, ".git", "patch", NULL);
+    g_autofree char *path = g_build_filename(engine->folder, "worker.patch", NULL);
+    size_t size = 0;
+    g_autofree char *patch = vk_read_file(made, G_MAXINT, &size, NULL);
+    vk_write_file(path, patch, (ssize_t)size, NULL);
+    vk_remove_tree(work, NULL);
+}
+
+bool vk_conclude(VkEngine *engine, GError **error)
+{
+    for (size_t i = 0; i < vk_journal_count(engine->journal); i++) {
+        g_autoptr(VkRow) event = vk_journal_event(engine->journal, i);
+        if (vk_row_is(event, "event", "void"))
+            vk_scores_void(engine->scores, vk_row_int(event, "score"));
+    }
+    vk_box_save(engine->box);
+    vk_box_save_history(engine->box);
+    g_autoptr(GPtrArray) earlier = vk_read_winners(engine->folder);
+    g_autoptr(GPtrArray) winners = g_ptr_array_new_with_free_func((GDestroyNotify)vk_row_free);
+    bool measured = true;
+    for (VkTier tier = VK_TIER_FP32; measured && tier < VK_TIER_NONE; tier++)
+        measured = add_winner(engine, tier, earlier, winners, error);
+    g_autofree char *path = g_build_filename(engine->folder, "final.tsv", NULL);
+    if (measured)
+        vk_write_rows(path, columns, winners);
+    write_patch(engine, measured ? winners : earlier);
+    return measured;
+}
+
+static void print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
+static void print_line(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = vk_printable(line);
+    /* Not through stdout's buffer: a terminal that has gone away is no failure of the run. */
+    dprintf(STDOUT_FILENO, "%s\n", printable);
+}
+
+void vk_print_outcome(const char *folder, const VkRow *manifest)
+{
+    print_line("%s: %s (%s: %s) after %s scores and %.1f active minutes.", vk_row_get(manifest, "run"),
+               vk_row_get(manifest, "state"), vk_row_get(manifest, "stop_reason"),
+               vk_row_get(manifest, "stop_detail"), vk_row_get(manifest, "scores"),
+               vk_row_number(manifest, "minutes"));
+    if (!vk_row_is(manifest, "billing", VK_NA))
+        print_line("Spent: %s output tokens, $%.2f%s%s.", vk_row_get(manifest, "tokens"),
+                   vk_row_number(manifest, "cost_usd"),
+                   vk_row_is(manifest, "billing", "subscription") ? " at list price" : "",
+                   vk_row_is(manifest, "estimate", "yes") ? " (an estimate)" : "");
+    if (vk_row_is(manifest, "evidence", "no"))
+        print_line("The method did not happen: %s.", vk_row_get(manifest, "evidence_detail"));
+    if (!vk_row_is(manifest, "other_models", VK_NA))
+        print_line("Another model answered: %s.", vk_row_get(manifest, "other_models"));
+    g_autoptr(GPtrArray) winners = vk_read_winners(folder);
+    for (guint i = 0; i < winners->len; i++) {
+        const VkRow *winner = winners->pdata[i];
+        print_line("Best %s: %.4g TFLOPS (v%s), %.3f x %s.", vk_row_get(winner, "tier"),
+                   vk_row_number(winner, "tflops"), vk_row_get(winner, "version"),
+                   vk_row_number(winner, "vs_vendor"), vk_row_get(winner, "vendor"));
+    }
+    if (!winners->len)
+        print_line("No kernel has a final score.");
+    g_autofree char *curve = g_build_filename(folder, "curve.png", NULL);
+    if (g_file_test(curve, G_FILE_TEST_EXISTS))
+        print_line("Curve: %s", curve);
+    print_line("Archive: %s", folder);
+}

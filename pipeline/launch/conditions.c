@@ -1,0 +1,138 @@
+#include "launch/conditions.h"
+
+#include "archive/manifest.h"
+#include "base/file.h"
+#include "base/paths.h"
+#include "base/reader.h"
+#include "base/rubric.h"
+#include "base/tool.h"
+#include "launch/referee.h"
+#include "launch/texts.h"
+#include "launch/tree.h"
+
+static const char *const fixed[] = {"method",     "cycle",    "agent",      "model",       "effort",
+                                    "backend",    "float",    "device",     "settings",    "from",
+                                    "timeout_s",  "seed_sha", "manual_sha", "runbook_sha", "base_sha",
+                                    "rubric_sha", NULL};
+static const char *const changeable[] = {
+    "driver",        "compiler",      "isolation",   "ncu",     "device_id",
+    "agent_version", "bench_version", "referee_sha", "billing", NULL};
+
+void vk_list_word(VkRow *row, const char *column, const char *word)
+{
+    g_auto(GStrv) words = g_strsplit(vk_row_get(row, column), " ", -1);
+    if (vk_row_is(row, column, VK_NA))
+        vk_row_set(row, column, word);
+    else if (!g_strv_contains((const char *const *)words, word))
+        vk_row_setf(row, column, "%s %s", vk_row_get(row, column), word);
+}
+
+VkRow *vk_find_device(const char *backend, const char *type)
+{
+    g_autoptr(GPtrArray) rows =
+        vk_ask_tool("vk-device", VK_ARGV("--backend", backend, "--float", type), NULL, "backend", NULL);
+    return g_ptr_array_steal_index(rows, 0);
+}
+
+static void set_hash(VkRow *conditions, const char *column, const char *text)
+{
+    g_autofree char *hash = vk_short_hash(text, strlen(text));
+    vk_row_set(conditions, column, hash);
+}
+
+static char *referee_hashes(void)
+{
+    GString *hashes = g_string_new(NULL);
+    for (const char *const *tool = VK_COLUMNS("vk-gemm", "vk-checklib", "vk-score"); *tool; tool++) {
+        g_autofree char *path = vk_tool_path(*tool);
+        g_autofree char *hash = vk_hash_file(path, NULL);
+        g_string_append(hashes, hash);
+    }
+    return g_string_free(hashes, FALSE);
+}
+
+static void note_overrides(VkRow *conditions)
+{
+    g_autofree char *seeds = vk_home_path("seeds");
+    g_auto(GStrv) names = vk_list_folder(seeds, NULL);
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = vk_seed_path(*name);
+        if (!vk_path_within(path, seeds))
+            vk_list_word(conditions, "overrides", *name);
+    }
+}
+
+void vk_conditions_complete(VkRow *conditions, const VkRow *device)
+{
+    for (const char *const *name = VK_COLUMNS("backend", "float", "device", "arch", "peak_tflops", "driver",
+                                              "compiler", "isolation");
+         *name; name++)
+        vk_row_set(conditions, *name, vk_row_get(device, *name));
+    vk_row_set(conditions, "device_id", vk_row_get(device, "id"));
+    vk_row_set(conditions, "bench_version", VK_VERSION);
+
+    const VkTask *task = vk_task_require(vk_row_get(device, "backend"), vk_row_get(device, "float"), NULL);
+    vk_row_set_number(conditions, "m", task->shape.m);
+    vk_row_set_number(conditions, "n", task->shape.n);
+    vk_row_set_number(conditions, "k", task->shape.k);
+    vk_row_set_number(conditions, "warmup", task->warmup);
+    vk_row_set_number(conditions, "iters", task->iters);
+
+    g_autofree char *seed = vk_seed_text("seed.md");
+    g_autofree char *manual = vk_manual_template(task->backend);
+    g_autofree char *rubric = vk_seed_text("tasks.tsv");
+    g_autofree char *referee = referee_hashes();
+    g_autofree char *base = vk_home_path("playground-base");
+    g_autofree char *base_hash = vk_tree_hash(base);
+    set_hash(conditions, "seed_sha", seed);
+    set_hash(conditions, "manual_sha", manual);
+    set_hash(conditions, "rubric_sha", rubric);
+    set_hash(conditions, "referee_sha", referee);
+    vk_row_set(conditions, "base_sha", base_hash);
+    note_overrides(conditions);
+}
+
+void vk_conditions_examine(G_GNUC_UNUSED VkRow *conditions)
+{
+}
+
+void vk_conditions_inherit(VkRow *conditions, const char *origin)
+{
+    if (!vk_manifest_exists(origin))
+        vk_die("FROM names no run: there is no run.tsv in %s", origin);
+    g_autoptr(VkRow) earlier = vk_manifest_read(origin, NULL);
+    g_autofree char *patch = g_build_filename(origin, "worker.patch", NULL);
+    if (vk_row_is(earlier, "state", "running") || !g_file_test(patch, G_FILE_TEST_IS_REGULAR))
+        vk_die("FROM: %s has no final worker.patch; let it end, or `make finish` it", origin);
+    for (const char *const *name = VK_COLUMNS("backend", "float"); *name; name++)
+        if (!vk_row_is(earlier, *name, vk_row_get(conditions, *name)))
+            vk_die("FROM: the %s of %s is %s, not %s", *name, origin, vk_row_get(earlier, *name),
+                   vk_row_get(conditions, *name));
+    vk_row_set(conditions, "from_minutes", vk_row_get(earlier, "minutes"));
+    vk_row_set(conditions, "from_tokens", vk_row_get(earlier, "tokens"));
+    vk_row_set(conditions, "from_cost_usd", vk_row_get(earlier, "cost_usd"));
+}
+
+void vk_conditions_require_same(const char *folder, const VkRow *manifest, const VkRow *conditions)
+{
+    g_autoptr(GString) differences = g_string_new(NULL);
+    for (const char *const *name = fixed; *name; name++)
+        if (!vk_row_is(manifest, *name, vk_row_get(conditions, *name)))
+            g_string_append_printf(differences, "\n  %s: was %s, is now %s", *name,
+                                   vk_row_get(manifest, *name), vk_row_get(conditions, *name));
+    if (differences->len)
+        vk_die("%s was run under other conditions; choose another CYCLE or RUN.%s", folder, differences->str);
+}
+
+void vk_conditions_note_changes(VkRow *manifest, const VkRow *conditions, VkJournal *journal)
+{
+    for (const char *const *name = changeable; *name; name++) {
+        if (vk_row_is(manifest, *name, vk_row_get(conditions, *name)))
+            continue;
+        g_autofree char *change = g_strdup_printf("%s: was %s, is now %s", *name, vk_row_get(manifest, *name),
+                                                  vk_row_get(conditions, *name));
+        vk_say("going on with another %s", change);
+        vk_journal_log(journal, "change", 0, change, VK_COLUMNS("name", *name));
+        vk_list_word(manifest, "changed", *name);
+    }
+}

@@ -1,0 +1,28 @@
+/* All that makes two runs alike: found out before a run, recorded, and held fixed. Failure is fatal. */
+#ifndef VK_LAUNCH_CONDITIONS_H
+#define VK_LAUNCH_CONDITIONS_H
+
+#include "archive/journal.h"
+
+/* The row of vk-device. "NA" leaves the back end or the float to it. */
+VkRow *vk_find_device(const char *backend, const char *type);
+
+/* Adds the device, the rubric and the hashes of all that is pinned. */
+void vk_conditions_complete(VkRow *conditions, const VkRow *device);
+
+/* Runs vk-doctor, refuses an unfit machine, and adds `ncu`. */
+void vk_conditions_examine(VkRow *conditions);
+
+/* Adds what is inherited from the run in the folder `origin`. */
+void vk_conditions_inherit(VkRow *conditions, const char *origin);
+
+/* Refuses, naming each difference, unless the run in `folder` was made under these conditions. */
+void vk_conditions_require_same(const char *folder, const VkRow *manifest, const VkRow *conditions);
+
+/* Records those differences that a run may go on with. */
+void vk_conditions_note_changes(VkRow *manifest, const VkRow *conditions, VkJournal *journal);
+
+/* Adds a word to a column that lists words, unless it is there. */
+void vk_list_word(VkRow *row, const char *column, const char *word);
+
+#endif

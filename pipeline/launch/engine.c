@@ -1,0 +1,131 @@
+#include "launch/engine.h"
+
+#include "archive/manifest.h"
+#include "base/file.h"
+#include "base/number.h"
+#include "base/paths.h"
+#include "base/time.h"
+#include "launch/budget.h"
+#include "launch/stop.h"
+
+#include <math.h>
+#include <sys/statvfs.h>
+
+/* With less room a worker's writes begin to fail, and it would give up as if by its own choice. */
+enum { LEAST_FREE_MIB = 16, RECORD_SECONDS = 10 };
+enum { MOST_FAILURES = 20, LONGEST_WAIT_IN_STEPS = 60 };
+
+int vk_row_int(const VkRow *row, const char *name)
+{
+    const double value = vk_row_number(row, name);
+    return fabs(value) <= G_MAXINT ? (int)value : 0;
+}
+
+VkRow *vk_row_pick(const VkRow *from, const char *const *names)
+{
+    VkRow *row = vk_row_new();
+    if (!names)
+        vk_row_merge(row, from);
+    for (; names && *names; names++)
+        vk_row_set(row, *names, vk_row_get(from, *names));
+    return row;
+}
+
+double vk_tunable(const char *name, double usual)
+{
+    const char *text = g_getenv(name);
+    double value = usual;
+    if (text && *text && (vk_parse_number(text, false, &value) || !(value > 0)))
+        vk_die("%s must be a positive number, not '%s'", name, text);
+    return value;
+}
+
+VkRow *vk_engine_stop(VkEngine *engine, const char *reason, const char *format, ...)
+{
+    if (engine->stop_reason)
+        return NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    engine->stop_detail = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    engine->stop_reason = reason;
+    return NULL;
+}
+
+bool vk_engine_interrupted(VkEngine *engine)
+{
+    const char *request = vk_stop_requested(engine->folder);
+    if (request)
+        vk_engine_stop(engine, "user", "%s", request);
+    g_autofree char *cache = vk_cache_path("");
+    for (const char *const *place = VK_COLUMNS(engine->folder, engine->box->root, cache); *place; place++) {
+        struct statvfs disk;
+        if (statvfs(*place, &disk) == 0 && disk.f_blocks &&
+            disk.f_bavail * disk.f_frsize < LEAST_FREE_MIB << 20)
+            vk_engine_stop(engine, "fault", "the disk is full: less than %d MiB are free for %s",
+                           LEAST_FREE_MIB, *place);
+    }
+    return engine->stop_reason != NULL;
+}
+
+double vk_back_off(int failures)
+{
+    if (failures > MOST_FAILURES)
+        return INFINITY;
+    return vk_tunable("VK_BACKOFF", 10) * fmin(exp2(failures - 1), LONGEST_WAIT_IN_STEPS);
+}
+
+bool vk_engine_pause(VkEngine *engine, double seconds, const char *why)
+{
+    g_autofree char *length = g_strdup_printf("%.3f", seconds);
+    vk_say("waiting %.0f s, with the clock stopped: %s", seconds, why);
+    vk_journal_log(engine->journal, "pause", engine->session.number, why, VK_COLUMNS("seconds", length));
+    vk_engine_record(engine);
+    vk_journal_pause(engine->journal, true);
+    const double end = vk_now() + seconds;
+    while (vk_now() < end && !vk_engine_interrupted(engine))
+        vk_sleep(fmax(0, fmin(0.1, end - vk_now())));
+    vk_journal_pause(engine->journal, false);
+    return !engine->stop_reason;
+}
+
+static void set_total(VkRow *manifest, const char *name, double own)
+{
+    g_autofree char *inherited = g_strconcat("from_", name, NULL);
+    vk_row_set_number(manifest, name,
+                      own + (vk_row_is(manifest, "from", VK_NA) ? 0 : vk_row_number(manifest, inherited)));
+}
+
+void vk_engine_record(VkEngine *engine)
+{
+    VkRow *manifest = engine->manifest;
+    const VkSpend spent = vk_spent(engine);
+    const int best = vk_scores_best(engine->scores, VK_TIER_FP32);
+    set_total(manifest, "minutes", spent.of[VK_MINUTES]);
+    set_total(manifest, "tokens", spent.of[VK_TOKENS]);
+    set_total(manifest, "cost_usd", vk_tally_total(engine->tally).unpriced ? NAN : spent.of[VK_USD]);
+    vk_row_set_number(manifest, "scores", vk_scores_count(engine->scores));
+    vk_row_set_number(manifest, "sessions", MAX(engine->sessions, vk_row_int(manifest, "sessions")));
+    vk_row_set_number(manifest, "best", best ? (double)best : NAN);
+    if (engine->incumbent)
+        vk_row_set_number(manifest, "incumbent", engine->incumbent);
+    vk_row_set(manifest, "estimate", vk_tally_total(engine->tally).estimate ? "yes" : "no");
+
+    g_autofree char *path = g_build_filename(engine->folder, "tokens.tsv", NULL);
+    g_autoptr(GString) tokens = g_string_new(NULL);
+    vk_tally_format(engine->tally, tokens);
+    vk_write_file(path, tokens->str, (ssize_t)tokens->len, NULL);
+    vk_manifest_write(engine->folder, manifest, NULL);
+}
+
+void vk_engine_record_soon(VkEngine *engine)
+{
+    static double last;
+    vk_journal_tick(engine->journal);
+    if (!last)
+        last = vk_monotonic();
+    if (vk_monotonic() > last + RECORD_SECONDS) {
+        vk_engine_record(engine);
+        last = vk_monotonic();
+    }
+}

@@ -1,0 +1,88 @@
+/* The state of a run, which the parts of the engine share. It is a fold over the journal, so that replaying
+ * the journal restores it. */
+#ifndef VK_LAUNCH_ENGINE_H
+#define VK_LAUNCH_ENGINE_H
+
+#include "agent/agent.h"
+#include "agent/tally.h"
+#include "archive/journal.h"
+#include "archive/scores.h"
+#include "launch/box.h"
+#include "launch/order.h"
+
+/* The most that a runbook is given of a file, or of an agent's last words. */
+enum { VK_TEXT_LIMIT = 256 << 10 };
+
+typedef struct VkWorker VkWorker;
+
+/* One agent session, which may take several starts of the agent's program. */
+typedef struct {
+    int number;       /* 0 while none is open */
+    VkRow *spec;      /* the runbook's call */
+    VkRow *begun;     /* its `agent` event */
+    VkRow *signals;   /* `id`, the conversation; and n_NAME, how often its transcript has shown each signal */
+    bool cut;         /* a hook has asked for its end */
+    VkWorker *worker; /* NULL between starts */
+
+    VkRow *submission; /* the `submit` event that awaits its answer, or NULL */
+    GString *answer;   /* to the last submission, */
+    int status;
+    int last_score; /* which had this number, or 0 if it was refused */
+
+    int failures; /* starts in a row that came to nothing */
+} VkOpenSession;
+
+typedef struct {
+    char *folder, *logs;
+    VkRow *manifest;
+    VkRunbook *runbook;
+    VkCli *cli;    /* for a paid agent */
+    char *program; /* for an executable; with neither, the agent is the tuner */
+
+    VkJournal *journal;
+    VkScores *scores;
+    VkTally *tally;
+    VkBox *box;
+
+    int sessions, parent, incumbent; /* numbers, or 0 */
+    int judged;                      /* the last score that the runbook has been told of */
+    VkOpenSession session;
+
+    int failed_builds;       /* in a row, by the machine's fault */
+    bool closing;            /* replay, but do nothing new */
+    const char *stop_reason; /* NULL until the run is to stop */
+    char *stop_detail;
+} VkEngine;
+
+/* Plays the runbook, first from the journal and then live, until the engine has a reason to stop. */
+void vk_engine_play(VkEngine *engine);
+
+/* The first answer that a runbook gets. */
+VkRow *vk_describe_task(const VkRow *conditions, const char *seed);
+
+/* Sets that reason, unless there is one. Returns NULL, which is a call's answer when the run stops. */
+VkRow *vk_engine_stop(VkEngine *engine, const char *reason, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Whether the user has asked for a stop, or the disk is all but full; the engine has its reason then. */
+bool vk_engine_interrupted(VkEngine *engine);
+
+/* Waits with the clock stopped. False if the run is to stop. */
+bool vk_engine_pause(VkEngine *engine, double seconds, const char *why);
+
+/* The wait before the next try after this many failures in a row; INFINITY when it is time to give up. */
+double vk_back_off(int failures);
+
+/* A number from the environment, for what tests and unusual sites must be able to change. */
+double vk_tunable(const char *name, double usual);
+
+/* Brings run.tsv and tokens.tsv up to date; the second form only if they are some seconds old. */
+void vk_engine_record(VkEngine *engine);
+void vk_engine_record_soon(VkEngine *engine);
+
+/* A column that holds a count or a number of the ledger; 0 if it is NA. */
+int vk_row_int(const VkRow *row, const char *name);
+
+/* A new row with these columns of another, or all of them if `names` is NULL. */
+VkRow *vk_row_pick(const VkRow *from, const char *const *names);
+
+#endif

@@ -1,0 +1,17 @@
+/* Git on folders that no worker has touched, free of the user's settings. Failure is fatal. */
+#ifndef VK_LAUNCH_GIT_H
+#define VK_LAUNCH_GIT_H
+
+#include "base/process.h"
+
+/* Returns the command's output. */
+char *vk_git_output(const char *folder, const char *const *arguments);
+void vk_git(const char *folder, const char *const *arguments);
+
+/* Fills `folder` with playground-base and makes it a repository, with nothing committed. */
+void vk_git_start_base(const char *folder);
+
+void vk_git_commit_all(const char *folder, const char *message);
+void vk_git_apply(const char *folder, const char *patch);
+
+#endif

@@ -1,0 +1,99 @@
+#include "launch/preview.h"
+
+#include "base/paths.h"
+#include "base/rubric.h"
+#include "launch/budget.h"
+#include "launch/conditions.h"
+#include "launch/texts.h"
+#include "launch/worker.h"
+
+enum { STEP_LIMIT = 10000 };
+
+void vk_list_methods(void)
+{
+    g_auto(GStrv) names = vk_runbook_names();
+    for (char **name = names; *name; name++) {
+        g_autoptr(VkRunbook) runbook = vk_runbook_load(*name, NULL, NULL, NULL);
+        g_autoptr(VkRow) row = vk_row_new();
+        vk_row_set(row, "method", *name);
+        vk_row_set(row, "about", vk_row_get(vk_runbook_facts(runbook), "about"));
+        vk_row_print(row, name == names, stdout);
+    }
+}
+
+/* The device's facts stay unknown where the back end is named, since that device may be elsewhere. */
+static VkRow *imagine_device(const VkRow *conditions)
+{
+    const char *type = vk_row_get(conditions, "float");
+    if (vk_row_is(conditions, "backend", VK_NA))
+        return vk_find_device(VK_NA, type);
+    const VkTask *task =
+        vk_task_require(vk_row_get(conditions, "backend"), g_str_equal(type, VK_NA) ? NULL : type, NULL);
+    VkRow *device = vk_row_new();
+    vk_row_set(device, "backend", task->backend);
+    vk_row_set(device, "float", task->type);
+    return device;
+}
+
+static void print_session(const VkRow *conditions, const VkRow *call)
+{
+    const VkAgent *cli = vk_agent_find(vk_row_get(conditions, "agent"));
+    VkRequest request = vk_worker_request(conditions, call);
+    g_auto(GStrv) plugins =
+        vk_row_is(call, "plugins", VK_NA) ? NULL : g_strsplit(vk_row_get(call, "plugins"), "\n", -1);
+    request.plugins = (const char *const *)plugins;
+    if (cli)
+        vk_agent_accepts(cli, &request, NULL);
+    g_auto(GStrv) argv =
+        cli ? vk_agent_arguments(cli, &request)
+            : vk_worker_arguments(conditions, "../../tools", 1, vk_row_number(call, "limit_scores"));
+    printf("\nCommand of the first session (role %s):\n ", request.role);
+    for (char **word = argv; *word; word++) {
+        const bool plain =
+            **word && !(*word)[strspn(*word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./=,")];
+        g_autofree char *quoted = plain ? g_strdup(*word) : g_shell_quote(*word);
+        printf(" %s", quoted);
+    }
+    g_autofree char *input = cli ? vk_agent_input(&request) : g_strdup(request.prompt);
+    printf("\n\nPrompt, on its standard input:\n%s", input);
+}
+
+void vk_preview(const VkOrder *order)
+{
+    g_autoptr(VkRunbook) runbook = NULL;
+    g_autoptr(VkRow) conditions = vk_order_conditions(order, &runbook);
+    g_free(vk_order_executable(order));
+    vk_order_check_needs(conditions, runbook);
+    g_autofree char *folder = vk_order_folder(order, conditions);
+    g_autoptr(VkRow) device = imagine_device(conditions);
+    vk_conditions_complete(conditions, device);
+    vk_budget_set(conditions, order, true);
+    g_autofree char *budget = vk_budget_words(conditions);
+    printf("Run: %s\nBudget: %s\n\nFiles in the workspace:\n  %s\n", folder, budget, VK_MANUAL);
+
+    const VkAgent *cli = vk_agent_find(vk_row_get(conditions, "agent"));
+    if (cli && !g_str_equal(cli->manual, VK_MANUAL))
+        printf("  %s\n", cli->manual);
+    g_autofree char *base = vk_home_path("playground-base");
+    g_auto(GStrv) files = vk_tree_files(base);
+    for (char **file = files; *file; file++)
+        printf("  %s\n", *file);
+
+    g_autofree char *seed = vk_seed_text("seed.md");
+    g_autoptr(VkRow) task = vk_describe_task(conditions, seed);
+    g_autoptr(VkRow) answer = vk_row_pick(conditions, NULL);
+    vk_spend_to_row((VkSpend){0}, answer);
+    for (int step = 0; step < STEP_LIMIT; step++) {
+        g_autoptr(VkRow) call = vk_runbook_step(runbook, step ? answer : task, NULL);
+        if (vk_row_is(call, "call", "install") && !vk_row_is(call, "remove", "yes"))
+            printf("  %s%s (from the method)\n", vk_row_get(call, "path"),
+                   vk_row_is(call, "folder", VK_NA) ? "" : "/");
+        if (vk_row_is(call, "call", "agent")) {
+            print_session(conditions, call);
+            return;
+        }
+        if (vk_row_is(call, "call", "return"))
+            break;
+    }
+    vk_die("the method %s starts no agent", order->method);
+}

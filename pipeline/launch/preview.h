@@ -1,0 +1,13 @@
+/* What would be run, without running it. Both print to stdout; bad input is fatal. */
+#ifndef VK_LAUNCH_PREVIEW_H
+#define VK_LAUNCH_PREVIEW_H
+
+#include "launch/order.h"
+
+/* A row for each method. */
+void vk_list_methods(void);
+
+/* The first session's files, command line and prompt. It needs no CLI, login or GPU. */
+void vk_preview(const VkOrder *order);
+
+#endif

@@ -1,0 +1,321 @@
+-- What a runbook sees: the table `vk`, in an environment that gives the same calls on every replay.
+-- vk-runbook(5) describes it. Each call pauses the runbook until the engine (calls.c) has answered.
+local read_file, note_folder = ...
+
+local vk = { scores = {}, sessions = {} }
+local method, constants, thread
+local loading, hooked = true, false
+
+---------------------------------------------------------------------------------------------------- Environment
+
+-- Lua's own order of keys and its choice of pivots differ from one process to the next.
+local function sort(list, less)
+    less = less or function(a, b) return a < b end
+    local slots = {}
+    for i, value in ipairs(list) do slots[i] = { i, value } end
+    table.sort(slots, function(a, b) return less(a[2], b[2]) or not less(b[2], a[2]) and a[1] < b[1] end)
+    for i, slot in ipairs(slots) do list[i] = slot[2] end
+end
+
+local function ordered_pairs(t)
+    local keys, i = {}, 0
+    for key in pairs(t) do
+        if type(key) ~= "string" and type(key) ~= "number" then
+            error("pairs needs keys that are strings or numbers", 2)
+        end
+        keys[#keys + 1] = key
+    end
+    table.sort(keys, function(a, b)
+        if type(a) == type(b) then return a < b end
+        return type(a) == "number"
+    end)
+    return function()
+        i = i + 1
+        if keys[i] ~= nil then return keys[i], t[keys[i]] end
+    end
+end
+
+local function copy(from, changes)
+    local result = {}
+    for key, value in pairs(from) do result[key] = value end
+    for key, value in pairs(changes or {}) do result[key] = value or nil end
+    return result
+end
+
+local globals = {
+    vk = vk, pairs = ordered_pairs, table = copy(table, { sort = sort }),
+    math = copy(math, { randomseed = false }), string = string, utf8 = utf8,
+    assert = assert, error = error, ipairs = ipairs, pcall = pcall, select = select,
+    setmetatable = setmetatable, tonumber = tonumber, tostring = tostring, type = type,
+}
+local environment = setmetatable({}, {
+    __index = function(_, name) return globals[name] or error("unknown name '" .. name .. "'", 2) end,
+    __newindex = function(_, name) error("'" .. name .. "' must be declared local", 2) end,
+})
+
+-------------------------------------------------------------------------------------------------------- Calls
+
+-- Blames the runbook's line that called the primitive. `depth` counts the helpers in between.
+local function insist(holds, message, depth)
+    if not holds then error(message, 3 + (depth or 0)) end
+end
+
+local function check(what, spec, types, ...)
+    insist(type(spec) == "table", what .. " takes a table", 1)
+    for key, value in ordered_pairs(spec) do
+        insist(types[key], ("%s has no field '%s'"):format(what, key), 1)
+        insist(type(value) == types[key], ("%s: '%s' must be a %s"):format(what, key, types[key]), 1)
+    end
+    for _, key in ipairs { ... } do insist(spec[key], ("%s needs '%s'"):format(what, key), 1) end
+end
+
+local function flatten(values)
+    local list = {}
+    for key, value in ordered_pairs(values) do
+        if value then
+            list[#list + 1] = key
+            list[#list + 1] = value == true and "yes" or tostring(value)
+        end
+    end
+    return list
+end
+
+local numeric = {}
+for name in ([[number version session score parent lines bytes tflops error norm_error pct_ceiling ceiling mhz
+               m n k active_s seconds minutes scores tokens cost_usd cycle peak_tflops first continues
+               budget_min budget_scores budget_tokens budget_usd]]):gmatch("%S+") do
+    numeric[name] = true
+end
+
+local function typed(row)
+    for key, value in pairs(row) do
+        if numeric[key] or key:find("^n_") then row[key] = tonumber(value) end
+    end
+    return row
+end
+
+local function call(name, arguments)
+    insist(thread and coroutine.running() == thread, "the primitives can be called only under run()", 1)
+    return typed(coroutine.yield(flatten(copy(arguments, { call = name }))))
+end
+
+local best
+
+local function add_score(score)
+    score.ok = score.verdict == "scored" and score.tier == "fp32-acc"
+    score.gain = score.ok and best and score.tflops / best.tflops - 1 or nil
+    if score.ok and (not best or score.tflops > best.tflops) then best = score end
+    vk.scores[#vk.scores + 1] = score
+    return score
+end
+
+local function inner(path)
+    return not ("/" .. path .. "/"):find("/%.?%.?/")
+end
+
+--------------------------------------------------------------------------------------------------- Primitives
+
+function vk.install(spec)
+    check("install", spec,
+        { path = "string", text = "string", folder = "table", score = "table", remove = "boolean" }, "path")
+    insist(inner(spec.path), "install: '" .. spec.path .. "' is not a path inside the workspace")
+    insist(spec.text or spec.folder or spec.score or spec.remove, "install needs text, folder, score or remove")
+    call("install", copy(spec, {
+        folder = spec.folder and spec.folder.path, score = spec.score and spec.score.number }))
+end
+
+function vk.select(spec)
+    check("select", spec, { parent = "table", fresh = "boolean" })
+    insist(not (spec.fresh and hooked), "select: a hook cannot ask for a fresh workspace")
+    return call("select", { score = spec.parent and spec.parent.number, fresh = spec.fresh }).tree
+end
+
+function vk.require(spec)
+    check("require", spec, { name = "string", file = "string", committed = "boolean", holds = "boolean" }, "name")
+    insist(not spec.file or inner(spec.file), "require: the file must be inside the workspace")
+    local answer = call("require", spec)
+    return answer.holds == "yes" and (not spec.file or answer.detail)
+end
+
+function vk.score(spec)
+    check("score", spec, { of = "table", version = "number", shape = "string", seed = "string" })
+    insist(spec.of or spec.version, "score needs 'of' or 'version'")
+    local answer = call("score", copy(spec, { of = spec.of and spec.of.number }))
+    return answer.number and add_score(answer) or nil
+end
+
+local function judge(submission, spec, session)
+    hooked = true
+    local refusal = spec.before and spec.before(submission)
+    local answer = call("judge", { refusal = refusal })
+    if not refusal then
+        session.scored[#session.scored + 1] = add_score(answer)
+        local text, cut
+        if spec.after then text, cut = spec.after(answer) end
+        if text or cut then call("reply", { detail = text, cut = cut and true }) end
+    end
+    hooked = false
+end
+
+function vk.agent(spec)
+    check("agent", spec, {
+        prompt = "string", role = "string", continue = "table", access = "string", model = "string",
+        effort = "string", goal = "boolean", workflows = "boolean", plugins = "table", limit = "table",
+        may_crash = "boolean", before = "function", after = "function",
+    }, "prompt")
+    local limit, earlier = spec.limit or {}, spec.continue or {}
+    check("limit", limit, { minutes = "number", scores = "number", tokens = "number", usd = "number" })
+    local access = spec.access or earlier.access or "write"
+    local role = spec.role or earlier.role or "worker"
+    insist(access == "write" or access == "read" or access == "none", "agent: access is write, read or none")
+    insist(role:find("^%l[%l%d_]*$") and role ~= "method", "agent: '" .. role .. "' cannot be a role")
+    insist(not hooked, "agent: a hook cannot start a session; let it cut this one short")
+    for _, path in ipairs(spec.plugins or {}) do insist(inner(path), "agent: a plugin must be in the workspace") end
+
+    local session = call("agent", {
+        prompt = spec.prompt, role = role, access = access, model = spec.model, effort = spec.effort,
+        goal = spec.goal, workflows = spec.workflows, plugins = spec.plugins and table.concat(spec.plugins, "\n"),
+        continues = earlier.session, first = earlier.first, id = earlier.id, may_crash = spec.may_crash,
+        limit_minutes = limit.minutes, limit_scores = limit.scores, limit_tokens = limit.tokens,
+        limit_usd = limit.usd,
+    })
+    session.start_tree, session.scored = session.tree, {}
+    vk.sessions[#vk.sessions + 1] = session
+    local step = call("await", {})
+    while step.event == "submit" do
+        judge(step, spec, session)
+        step = call("await", {})
+    end
+    for key, value in pairs(step) do session[key] = value end
+    session.text = step.detail or ""
+    return session
+end
+
+------------------------------------------------------------------------------------------------------ Records
+
+function vk.best()
+    return best
+end
+
+function vk.keep(score)
+    insist(type(score) == "table" and score.ok, "keep takes a score that is ok")
+    call("keep", { score = score.number })
+    vk.incumbent = score
+end
+
+function vk.note(name, text)
+    call("note", { name = name, detail = text })
+end
+
+function vk.intervene(text)
+    call("intervention", { detail = text })
+end
+
+function vk.tally()
+    return call("tally", {})
+end
+
+------------------------------------------------------------------------------------------------------ Loading
+
+-- Files are read before the launch, so that the runbook's hash covers them all.
+local function read(path)
+    insist(loading, "files must be loaded at the top of the runbook, not under run()", 1)
+    local text, where = read_file(path)
+    insist(text, ("%s: %s"):format(path, where), 1)
+    return (text:gsub("^\u{FEFF}", ""):gsub("\r\n", "\n")), where
+end
+
+function vk.text(path)
+    return (read(path))
+end
+
+function vk.folder(path)
+    insist(loading, "folders must be loaded at the top of the runbook, not under run()")
+    local found, why = note_folder(path)
+    insist(found, ("%s: %s"):format(path, why))
+    return { path = path }
+end
+
+local modules = {}
+
+function vk.use(name)
+    if modules[name] == nil then
+        local text = read(name .. ".lua")
+        local chunk, why = load(text, "@" .. name .. ".lua", "t", environment)
+        if not chunk then error(why, 0) end
+        modules[name] = chunk()
+    end
+    return modules[name]
+end
+
+local function override(settings)
+    local changed = {}
+    for word in settings:gmatch("%S+") do
+        local name, text = word:match("^([^=]+)=(.+)$")
+        local old = method.constants[name]
+        if old == nil then
+            local names = {}
+            for known in ordered_pairs(method.constants) do names[#names + 1] = known end
+            error(("cannot set '%s': the method's constants are: %s"):format(word,
+                #names > 0 and table.concat(names, " ") or "none"), 0)
+        end
+        local kinds = { number = tonumber(text), string = text, boolean = ({ yes = true, no = false })[text] }
+        if kinds[type(old)] == nil then
+            error(("cannot set '%s': it takes %s"):format(word, type(old) == "number" and "a number" or "yes or no"), 0)
+        end
+        constants[name] = kinds[type(old)]
+        changed[name] = constants[name] ~= old and name .. "=" .. (tonumber(text) or text) or nil
+    end
+    local words = {}
+    for _, word in ordered_pairs(changed) do words[#words + 1] = word end
+    return table.concat(words, " ")
+end
+
+local engine = {}
+
+function engine.load(wanted)
+    local file = wanted.method .. ".lua"
+    method = vk.use(wanted.method)
+    loading = false
+    check(file, method, {
+        about = "string", credit = "string", base_method = "string", model = "string", effort = "string",
+        versus = "string", needs = "table", constants = "table", run = "function", evidence = "function",
+    }, "about", "run", "evidence")
+    method.constants = method.constants or {}
+    constants = copy(method.constants)
+    local facts = {
+        about = method.about, credit = method.credit, base_method = method.base_method or wanted.method,
+        versus = method.versus, model = method.model, effort = method.effort,
+        settings = override(wanted.settings or ""),
+    }
+    for _, need in ipairs(method.needs or {}) do
+        insist(({ language = 1, goal = 1, workflows = 1, plugins = 1 })[need], file .. ": unknown need " .. need)
+        facts["needs_" .. need] = true
+    end
+    return flatten(facts)
+end
+
+function engine.step(answer)
+    if not thread then
+        vk.task, vk.seed = typed(answer), answer.seed
+        math.randomseed(vk.task.cycle)
+        thread = coroutine.create(function()
+            return flatten { call = "return", detail = method.run(constants) or "the method came to its end" }
+        end)
+    end
+    local fine, result = coroutine.resume(thread, answer)
+    if not fine then error(result, 0) end
+    return result
+end
+
+function engine.evidence(open)
+    local session = open.session and vk.sessions[#vk.sessions]
+    if session then
+        for key, value in pairs(typed(open)) do session[key] = value end
+        session.text = ""
+    end
+    local holds, detail = method.evidence(constants)
+    return flatten { evidence = holds and "yes" or "no", evidence_detail = detail }
+end
+
+return engine

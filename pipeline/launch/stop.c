@@ -1,0 +1,56 @@
+#include "launch/stop.h"
+
+#include "archive/manifest.h"
+#include "base/file.h"
+#include "base/time.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t received;
+
+static void on_signal(int number)
+{
+    static const char first[] = "\nStopping after the step in hand. Ctrl-C again quits at once, resumably.\n";
+    if (number == SIGINT && received == SIGINT)
+        _exit(128 + SIGINT);
+    received = number;
+    if (number == SIGINT && write(STDERR_FILENO, first, sizeof first - 1) < 0)
+        return;
+}
+
+static char *request_path(const char *folder)
+{
+    return g_build_filename(folder, "logs", "stop", NULL);
+}
+
+void vk_stop_listen(const char *folder)
+{
+    g_autofree char *path = request_path(folder);
+    unlink(path);
+    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+}
+
+const char *vk_stop_requested(const char *folder)
+{
+    if (received)
+        return received == SIGINT ? "Ctrl-C" : "SIGTERM";
+    g_autofree char *path = request_path(folder);
+    return access(path, F_OK) == 0 ? "make stop" : NULL;
+}
+
+void vk_stop_run(const char *folder)
+{
+    g_autofree char *path = request_path(folder);
+    /* Asked again and again, since a run that is just starting forgets the first request. */
+    while (vk_run_is_alive(folder)) {
+        if (access(path, F_OK) != 0)
+            vk_write_file(path, "", 0, NULL);
+        vk_sleep(0.05);
+    }
+    unlink(path);
+}

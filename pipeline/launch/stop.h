@@ -1,0 +1,15 @@
+/* How a user asks a run to stop: by a signal, or by a file, which also reaches a run on another machine. */
+#ifndef VK_LAUNCH_STOP_H
+#define VK_LAUNCH_STOP_H
+
+/* From now on SIGINT and SIGTERM are requests, a second SIGINT quits at once, and a lost terminal is ignored.
+ * Forgets a request that was meant for an earlier process. */
+void vk_stop_listen(const char *folder);
+
+/* NULL, or how it was asked. */
+const char *vk_stop_requested(const char *folder);
+
+/* Asks the run in this folder to stop, and waits until it has. */
+void vk_stop_run(const char *folder);
+
+#endif

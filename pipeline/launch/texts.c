@@ -1,0 +1,57 @@
+#include "launch/texts.h"
+
+#include "base/lines.h"
+#include "base/paths.h"
+#include "base/rubric.h"
+
+char *vk_seed_text(const char *name)
+{
+    g_autofree char *path = vk_seed_path(name);
+    VkLines *lines = vk_lines_open(path, NULL);
+    GString *text = g_string_new(NULL);
+    size_t length = 0;
+    for (const char *line; (line = vk_lines_next(lines, &length, NULL));)
+        g_string_append_printf(text, "%s\n", line);
+    vk_lines_free(lines);
+    if (!text->len)
+        vk_die("%s is empty", path);
+    return g_string_free(text, FALSE);
+}
+
+char *vk_manual_template(const char *backend)
+{
+    g_autofree char *name = g_strdup_printf("manual-%s.md", backend);
+    g_autofree char *common = vk_seed_text("manual.md");
+    g_autofree char *particular = vk_seed_text(name);
+    return g_strjoin("\n", common, particular, NULL);
+}
+
+static VkRow *facts_of(const VkRow *conditions, const VkRow *device)
+{
+    const VkTask *task = vk_task_require(vk_row_get(device, "backend"), vk_row_get(device, "float"), NULL);
+    VkRow *facts = vk_row_new();
+    vk_row_merge(facts, device);
+    for (const char *const *name = VK_COLUMNS("m", "n", "k", "warmup", "iters"); *name; name++)
+        vk_row_set(facts, *name, vk_row_get(conditions, *name));
+    vk_row_set(facts, "ending", g_str_equal(task->backend, "cuda") ? "cu" : "c");
+    vk_row_set(facts, "type", g_str_equal(task->type, "f16") ? "half" : "float");
+    vk_row_set(facts, "tensor_cores", task->tensor_cores ? "allowed" : "not allowed");
+    vk_row_set(facts, "ncu", vk_row_is(conditions, "ncu", "denied") ? "unavailable" : "available");
+    for (VkTier tier = VK_TIER_FP32; tier < VK_TIER_NONE; tier++)
+        vk_row_setf(facts, vk_tier_name(tier), "%.3g", vk_tier_bound(task, task->shape, tier));
+    return facts;
+}
+
+char *vk_manual(const VkRow *conditions, const VkRow *device)
+{
+    g_autoptr(VkRow) facts = facts_of(conditions, device);
+    g_autofree char *template = vk_manual_template(vk_row_get(device, "backend"));
+    GString *manual = g_string_new(template);
+    for (size_t i = 0; i < vk_row_width(facts); i++) {
+        const char *name = vk_row_name(facts, i);
+        g_autofree char *slot = g_strdup_printf("{{%s}}", name);
+        g_string_replace(manual, slot, vk_row_is(facts, name, VK_NA) ? "unknown" : vk_row_get(facts, name),
+                         0);
+    }
+    return g_string_free(manual, FALSE);
+}

@@ -1,0 +1,18 @@
+-- The baseline: one session on the seed prompt, and nothing else.
+--
+-- Enforced: one session, and no word from the engine but the neutral one that resumes it after a failure.
+-- Prompted: all that the seed says.
+return {
+    about = "One session on the seed prompt: the baseline.",
+
+    run = function()
+        vk.agent { prompt = vk.seed }
+        return "the worker ended its turn"
+    end,
+
+    evidence = function()
+        local first = vk.sessions[1]
+        local holds = #vk.sessions == 1 and first.prompt == vk.task.seed_sha
+        return holds, holds and "one session, on the bare seed prompt" or "the session never began"
+    end,
+}
