@@ -10,22 +10,41 @@ typedef struct {
     int64_t input, output, cache_read, cache_write, cache_write_1h;
 } VkUsage;
 
+/* Raises each count to the other's, where that is higher. */
+static inline void vk_usage_raise(VkUsage *usage, VkUsage other)
+{
+    *usage = (VkUsage){MAX(usage->input, other.input), MAX(usage->output, other.output),
+                       MAX(usage->cache_read, other.cache_read), MAX(usage->cache_write, other.cache_write),
+                       MAX(usage->cache_write_1h, other.cache_write_1h)};
+}
+
+/* `sign` is 1 or -1. */
+static inline void vk_usage_add(VkUsage *usage, VkUsage other, int sign)
+{
+    usage->input += sign * other.input;
+    usage->output += sign * other.output;
+    usage->cache_read += sign * other.cache_read;
+    usage->cache_write += sign * other.cache_write;
+    usage->cache_write_1h += sign * other.cache_write_1h;
+}
+
 typedef enum {
     VK_EVENT_SESSION,     /* `session` is known; it is what VkRequest.resume takes */
     VK_EVENT_TEXT,        /* the agent says `text` */
     VK_EVENT_TOOL,        /* it calls the tool `name`; `text` is the gist of the call */
     VK_EVENT_TOOL_RESULT, /* `text` is what a tool answered */
-    VK_EVENT_GOAL,        /* `name` is "set", "not-met", "met", "impossible" or "error"; `text` is why */
+    VK_EVENT_GOAL,        /* `name` is set, not-met, met, impossible, capped or error; `text` is why */
     VK_EVENT_WORKFLOW, /* `name` is "on" (the mode), "call", or how a workflow ended, such as "completed" */
     VK_EVENT_RETRY,    /* the CLI itself waited `seconds`, up to `time`, after the failure `text` */
     VK_EVENT_RESULT,   /* the CLI's word on its turn: `name` is "done", "failed" or "lost"; `text` is why */
 
     /* These are for vk_tally_add. */
-    VK_EVENT_USAGE,  /* `usage` of the reply `id`, which may come again with more */
-    VK_EVENT_TOTAL,  /* `usage` of `model` over the whole session so far, by the CLI's own count */
-    VK_EVENT_OPEN,   /* the session's account is incomplete until the next VK_EVENT_CLOSE */
-    VK_EVENT_CLOSE,  /* with `estimate`: it stays incomplete */
-    VK_EVENT_BILLING /* the session is paid for by a subscription */
+    VK_EVENT_USAGE,   /* `usage` of the reply `id`, which may come again with more */
+    VK_EVENT_UNSIZED, /* there was a reply `id` whose usage only a VK_EVENT_TOTAL holds */
+    VK_EVENT_TOTAL,   /* the CLI's own count of `usage` so far; sessions that share an `id` share a past */
+    VK_EVENT_OPEN,    /* the record breaks off after the last reply */
+    VK_EVENT_CLOSE,   /* the record is whole up to the last reply; with `estimate`, something is lost there */
+    VK_EVENT_BILLING  /* a subscription pays */
 } VkEventKind;
 
 /* Strings may be NULL, and are valid only during the handler's call. They are the agent's: pass them through

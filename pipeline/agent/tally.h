@@ -4,8 +4,6 @@
 
 #include "agent/event.h"
 
-#include <stdio.h>
-
 typedef struct VkTally VkTally;
 
 typedef struct {
@@ -25,8 +23,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(VkTally, vk_tally_free)
 void vk_tally_add(VkTally *tally, const VkEvent *event);
 
 /* Adds a transcript, or a folder of them; "-" is stdin. A run's folder of logs gives all that the run has
- * spent, so a resumed run starts with this. */
+ * spent, so a resumed run starts with this. After a failure the tally has all that could be read, as an
+ * estimate. */
 bool vk_tally_read(VkTally *tally, const char *path, GError **error);
+
+size_t vk_tally_files(const VkTally *tally); /* read so far */
 
 /* Quick enough to ask after every poll. */
 VkTotal vk_tally_total(VkTally *tally);

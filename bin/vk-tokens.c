@@ -1,0 +1,45 @@
+#include "agent/tally.h"
+#include "base/process.h"
+#include "base/tool.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+int main(int argc G_GNUC_UNUSED, char **argv)
+{
+    gboolean summed = FALSE;
+    const GOptionEntry options[] = {
+        {"total", 0, 0, G_OPTION_ARG_NONE, &summed, "Print one row, with the sums", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    char **operands = vk_tool_start(
+        argv, "[PATH...]", "Counts the tokens and the cost in agents' transcripts, or in folders of them.",
+        options);
+    if (!*operands && isatty(STDIN_FILENO))
+        vk_die("name a transcript or a folder (see --help)");
+
+    int status = VK_EXIT_DONE;
+    g_autoptr(VkTally) tally = vk_tally_new();
+    for (const char *const *path = *operands ? (const char *const *)operands : VK_ARGV("-"); *path; path++) {
+        if (!g_str_equal(*path, "-") && access(*path, R_OK) != 0)
+            vk_fail_errno(NULL, "%s", *path);
+        const size_t before = vk_tally_files(tally);
+        g_autoptr(GError) error = NULL;
+        if (!vk_tally_read(tally, *path, &error)) {
+            vk_say("%s", error->message);
+            status = VK_EXIT_TROUBLE;
+        } else if (vk_tally_files(tally) == before) {
+            vk_die("%s: this folder holds no transcript (*.jsonl)", *path);
+        }
+    }
+
+    const VkTotal total = vk_tally_total(tally);
+    if (status != VK_EXIT_DONE && total.messages == 0)
+        return status;
+    if (total.unpriced)
+        vk_say("prices.tsv has no price for the model %s, so its cost is NA", total.unpriced);
+    g_autoptr(GString) table = g_string_new(NULL);
+    (summed ? vk_tally_format_total : vk_tally_format)(tally, table);
+    fputs(table->str, stdout);
+    return vk_tool_finish(status);
+}

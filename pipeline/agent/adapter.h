@@ -1,0 +1,56 @@
+/* All that differs between the CLIs. Each has one file that fills this in. */
+#ifndef VK_AGENT_ADAPTER_H
+#define VK_AGENT_ADAPTER_H
+
+#include "agent/agent.h"
+#include "agent/decoder.h"
+
+typedef struct {
+    const char *variable;        /* holds the credential outside the sandbox, and a dummy inside */
+    const char *header, *scheme; /* how a request carries it */
+} VkLogin;
+
+/* One reply as the proxy sees it go by. */
+typedef struct {
+    char *id, *model;
+    VkUsage usage;
+    bool whole;
+} VkReply;
+
+/* What a CLI is started with, besides its arguments. */
+typedef struct {
+    const VkRequest *request; /* with its defaults filled in */
+    const char *url;          /* of the model, as seen inside the sandbox */
+    const char *retries;      /* of a failed request, by the CLI itself */
+} VkLaunch;
+
+struct VkAdapter {
+    const char *package;        /* in npm */
+    const char *const *efforts; /* NULL if there are none */
+    VkLogin key, subscription;
+    const char *url_variable, *url; /* the maker's */
+    const char *paths;              /* a regular expression for those under the URL that the CLI needs */
+    const char *transcripts;        /* a folder under HOME */
+    const char *settings_file;      /* under HOME, or NULL; it gets the value of $SETTINGS */
+
+    void (*arguments)(const VkLaunch *launch, GStrvBuilder *words);
+    void (*environment)(const VkLaunch *launch, GStrvBuilder *variables); /* may be NULL */
+
+    /* Emits the events of a line of the CLI's stream or transcript. False if the line is not this CLI's. */
+    bool (*decode)(VkDecoder *decoder, VkJson line, const char *type);
+
+    /* Takes in one event of the API's stream, or a whole answer that was not streamed. */
+    void (*meter)(VkReply *reply, VkJson data);
+};
+
+extern const VkAgent vk_claude, vk_codex, vk_gemini;
+
+/* The request, with the agent's defaults where it has none. */
+VkRequest vk_request_filled(const VkAgent *agent, const VkRequest *request);
+
+/* $VK_CLI_RETRIES, or its default. */
+const char *vk_agent_retries(void);
+
+void vk_add_word(GStrvBuilder *words, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#endif
