@@ -11,6 +11,8 @@
 #include <sys/prctl.h>
 #include <sys/shm.h>
 
+enum { ARCH_REQUEST_STATE = 0x1023 }; /* ARCH_REQ_XCOMP_PERM, which older headers lack */
+
 typedef struct {
     int call;
     int result;        /* errno; 0 reports success and does nothing */
@@ -58,6 +60,8 @@ const char *confine_to_one_process(void)
         DENY(perf_event_open),
         {SCMP_SYS(fcntl), EPERM, 1, UINT32_MAX, F_SETSIG},
         {SCMP_SYS(prctl), EPERM, 0, UINT32_MAX, PR_SET_PDEATHSIG},
+        /* The matrix units, which Intel hands out on request. */
+        {SCMP_SYS(arch_prctl), EPERM, 0, UINT32_MAX, ARCH_REQUEST_STATE},
         /* Other cores, or a larger share of its own. */
         {SCMP_SYS(sched_setaffinity), 0, 0, 0, 0},
         DENY(sched_setscheduler),

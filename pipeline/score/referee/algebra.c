@@ -67,7 +67,10 @@ VECTORISED static void draw_rows(int first, int end, void *data)
     const uint32_t start = (uint32_t)first * d.columns, count = (uint32_t)(end - first) * d.columns;
     float *out = d.matrix + start;
     for (size_t i = 0; i < count; i++)
-        out[i] = vk_draw_normal(d.key, start + (uint32_t)i, d.half);
+        out[i] = vk_draw_normal(d.key, start + (uint32_t)i, false);
+    /* A loop of its own, since the compiler does not vectorise the choice. */
+    for (size_t i = 0; d.half && i < count; i++)
+        out[i] = vk_round_to_half(out[i]);
 }
 
 void vk_draw_matrix(float *matrix, int rows, int columns, uint64_t key, bool half)

@@ -127,6 +127,8 @@ static bool rule_on_end(VkGuest *guest, VkStatus status, const char *doing, VkOu
         return vk_rule(outcome, status == VK_CRASH ? VK_INVALID : status,
                        "closed descriptor %d, which is not its own, during %s", VK_CHANNEL_FD, doing);
     guest->pid = 0;
+    if (vk_sandbox_breach(guest->sandbox))
+        return vk_rule(outcome, status, "%s during %s", vk_sandbox_breach(guest->sandbox), doing);
     if (ended > 128 && ended < 128 + NSIG)
         return vk_rule(outcome, status, "killed by signal %d (%s) during %s%s", ended - 128,
                        g_strsignal(ended - 128), doing, words);

@@ -38,7 +38,9 @@ static bool check_findings(const Case *c, const VkFindings *found, VkOutcome *ou
             "must overwrite all of c before it ends",
             number, found->unwritten, elements);
     if (found->not_finite)
-        return vk_rule(outcome, VK_WRONG, "call %d put NaN or infinity in %u of the %.0f elements of c",
+        return vk_rule(outcome, VK_WRONG,
+                       "call %d put NaN or infinity in %u of the %.0f elements of c, which starts as NaN and "
+                       "must be overwritten, not added to",
                        number, found->not_finite, elements);
     if (found->late)
         return vk_rule(
