@@ -31,7 +31,8 @@ struct VkAdapter {
     const char *url_variable, *url; /* the maker's */
     const char *paths;              /* a regular expression for those under the URL that the CLI needs */
     const char *transcripts;        /* a folder under HOME */
-    const char *settings_file;      /* under HOME, or NULL; it gets the value of $SETTINGS */
+    const char *lost;          /* a regular expression for its complaint that a session cannot be resumed */
+    const char *settings_file; /* under HOME, or NULL; it gets the value of $SETTINGS */
 
     void (*arguments)(const VkLaunch *launch, GStrvBuilder *words);
     void (*environment)(const VkLaunch *launch, GStrvBuilder *variables); /* may be NULL */
@@ -47,6 +48,8 @@ extern const VkAgent vk_claude, vk_codex, vk_gemini;
 
 /* The request, with the agent's defaults where it has none. */
 VkRequest vk_request_filled(const VkAgent *agent, const VkRequest *request);
+
+const VkLogin *vk_login_of(const VkCli *cli);
 
 /* $VK_CLI_RETRIES, or its default. */
 const char *vk_agent_retries(void);

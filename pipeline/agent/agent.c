@@ -71,6 +71,5 @@ const char *vk_agent_retries(void)
 
 char *vk_agent_input(const VkRequest *request)
 {
-    /* A resumed session has its goal still, and a new one would replace it. */
-    return g_strconcat(request->goal && !request->resume ? "/goal " : "", request->prompt, NULL);
+    return g_strconcat(request->goal ? "/goal " : "", request->prompt, NULL);
 }

@@ -54,7 +54,10 @@ typedef struct {
     const char *login; /* "key" or "subscription" */
     char **readable;   /* for VkConfinement.readable */
     char **program;    /* the words that start it */
-    char *upstream, *credential;
+    char *forwarder;   /* socat */
+    char *upstream;    /* the API's base URL */
+    bool elsewhere;    /* which is not the maker's own */
+    char *credential;
 } VkCli;
 
 /* Finds the CLI on PATH, the proxy's programs, and the login in the environment, or says what is missing.

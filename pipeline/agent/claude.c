@@ -117,9 +117,7 @@ static void decode_result(VkDecoder *decoder, VkJson line)
     VkJson first;
     const bool listed = vk_json_item(vk_json_get(line, "errors"), 0, NULL, &first);
     const char *text = listed ? vk_json_text(first, "") : vk_json_text(line, "result");
-    const char *name = !vk_json_true(line, "is_error")                 ? "done"
-                       : text && strstr(text, "No conversation found") ? "lost"
-                                                                       : "failed";
+    const char *name = vk_json_true(line, "is_error") ? "failed" : "done";
     vk_emit(decoder, (VkEvent){VK_EVENT_RESULT, .name = name, .text = text});
 }
 
@@ -222,6 +220,7 @@ static const VkAdapter adapter = {
     .url = "https://api.anthropic.com",
     .paths = "/v1/messages(/count_tokens)?",
     .transcripts = ".claude/projects",
+    .lost = "No conversation found",
     .arguments = arguments,
     .environment = environment,
     .decode = decode,

@@ -130,6 +130,7 @@ static const VkAdapter adapter = {
     .url = "https://api.openai.com/v1",
     .paths = "/responses(/compact)?",
     .transcripts = ".codex/sessions",
+    .lost = "no rollout found|not found for thread",
     .arguments = arguments,
     .decode = decode,
     .meter = meter,

@@ -118,6 +118,7 @@ static const VkAdapter adapter = {
     .paths = "/v1beta/models/[-.a-z0-9]+:(streamGenerateContent|generateContent|countTokens)",
     .transcripts = ".gemini/tmp",
     .settings_file = ".gemini/settings.json",
+    .lost = "Error resuming session",
     .arguments = arguments,
     .environment = environment,
     .decode = decode,

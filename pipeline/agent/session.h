@@ -17,6 +17,8 @@
 #include "agent/event.h"
 #include "base/process.h"
 
+#define VK_STREAM_NAME "stream.jsonl"
+
 typedef enum {
     VK_END_NONE,
     VK_END_SELF,   /* the agent ended its turn */
@@ -49,7 +51,7 @@ const VkCommand *vk_session_command(const VkSession *session);
 int vk_session_port(const VkSession *session);
 
 /* Hands over what has happened since the last call, without waiting; call it several times a second. False if
- * the CLI should be ended now: the progress has an ending (VK_END_DENIED or VK_END_PAUSE), or *error tells
+ * the CLI should be ended now: the progress has an ending already, or *error tells
  * that the logs cannot be written. */
 bool vk_session_poll(VkSession *session, GError **error);
 

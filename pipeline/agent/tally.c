@@ -2,6 +2,7 @@
 
 #include "agent/decoder.h"
 #include "agent/meter.h"
+#include "agent/mirror.h"
 #include "agent/price.h"
 #include "base/file.h"
 #include "base/lines.h"
@@ -195,14 +196,6 @@ static void read_file(VkTally *tally, const char *path, bool named, GPtrArray *c
         vk_lines_free(lines);
 }
 
-static bool is_transcript(const char *name)
-{
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    /* macOS leaves a file ._NAME beside each that it copies. */
-    return (g_str_has_suffix(lower, ".jsonl") || g_str_has_suffix(lower, ".jsonl.record")) &&
-           !g_str_has_prefix(lower, "._");
-}
-
 /* Returns the number of files that it read. */
 static size_t read_folder(VkTally *tally, const char *folder, GPtrArray *complaints)
 {
@@ -221,7 +214,7 @@ static size_t read_folder(VkTally *tally, const char *folder, GPtrArray *complai
         g_autofree char *path = g_build_filename(folder, *name, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
             count += g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? 0 : read_folder(tally, path, complaints);
-        } else if (is_transcript(*name) && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        } else if (vk_is_transcript(*name) && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
             read_file(tally, path, false, complaints);
             count++;
         }

@@ -1,0 +1,20 @@
+/* The command that starts a CLI inside the sandbox, behind a loopback port that leads to the proxy. */
+#ifndef VK_AGENT_INVOCATION_H
+#define VK_AGENT_INVOCATION_H
+
+#include "agent/agent.h"
+
+/* The proxy's, in the sandbox's folder. */
+#define VK_SOCKET_NAME ".api"
+
+typedef struct {
+    char **argv, **env;
+    char *dummy; /* what the CLI takes for its credential */
+    int port;
+} VkInvocation;
+
+/* `request` has its defaults filled in. */
+VkInvocation vk_invocation_of(const VkCli *cli, const VkRequest *request);
+void vk_invocation_clear(VkInvocation *invocation);
+
+#endif

@@ -1,0 +1,385 @@
+#include "agent/session.h"
+
+#include "agent/adapter.h"
+#include "agent/invocation.h"
+#include "agent/mirror.h"
+#include "agent/price.h"
+#include "agent/relay.h"
+#include "base/file.h"
+#include "base/time.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+enum { BLOCK = 1 << 16, PIPE_SIZE = 1 << 20, LOG_LIMIT = 1 << 30, COMPLAINT_SIZE = 2000 };
+
+/* A CLI that has ended its turn waits for its background jobs, and one of them may never end. */
+enum { LINGER_SECONDS = 900 };
+static const double MIRROR_SECONDS = 0.25;
+
+/* One of the CLI's outputs. It is a pipe, since /proc would show the worker a file's path. */
+typedef struct {
+    int from, to, log;
+    int64_t size;
+} Output;
+
+struct VkSession {
+    const VkCli *cli;
+    char *model, *logs, *workspace;
+    bool resumed;
+    VkEventHandler *handler;
+    void *data;
+
+    VkInvocation invocation;
+    VkCommand command;
+    int folder, meter_log, proxy_log;
+    off_t metered; /* bytes of the meter's record that have been handed over */
+    Output out, err;
+    VkGateway *gateway;
+    VkMeter *meter;
+    VkRelay *relay;
+    VkMirror *mirror;
+    double mirrored;
+    VkDecoder *stream, *transcript, *record;
+
+    VkProgress progress;
+    GHashTable *told; /* the ids of the transcript's events, which a rewritten one would repeat */
+    bool done, watchdog_failed;
+    GString *complaint; /* the end of what the CLI has said of its trouble */
+};
+
+static void G_GNUC_PRINTF(3, 4) end_as(VkSession *session, VkEnding ending, const char *format, ...)
+{
+    if (session->progress.ending != VK_END_NONE)
+        return;
+    va_list values;
+    va_start(values, format);
+    g_autofree char *reason = g_strdup_vprintf(format, values);
+    va_end(values);
+    session->progress.ending = ending;
+    session->progress.reason = g_strstrip(g_strdelimit(vk_printable(reason), "\n\t", ' '));
+}
+
+static void complain(VkSession *session, const char *text, size_t size)
+{
+    GString *complaint = session->complaint;
+    g_string_append_len(complaint, text, (gssize)size);
+    if (complaint->len > COMPLAINT_SIZE)
+        g_string_erase(complaint, 0, (gssize)(complaint->len - COMPLAINT_SIZE));
+}
+
+static void check_model(VkSession *session, const VkEvent *event)
+{
+    VkProgress *progress = &session->progress;
+    if (!event->subagent && event->model && !progress->other_model &&
+        !vk_model_is(event->model, session->model) &&
+        (!event->session || g_strcmp0(event->session, progress->id) == 0))
+        progress->other_model = vk_printable(event->model);
+}
+
+static void from_stream(const VkEvent *event, void *data)
+{
+    VkSession *session = data;
+    VkProgress *progress = &session->progress;
+    switch (event->kind) {
+    case VK_EVENT_SESSION:
+        /* The id will be an argument of the next start. */
+        if (progress->id || !event->session || !g_uuid_string_is_valid(event->session))
+            return;
+        progress->id = g_strdup(event->session);
+        vk_meter_name_session(session->meter, progress->id);
+        break;
+    case VK_EVENT_TEXT:
+        if (!event->subagent)
+            vk_remember(&progress->answer, event->text);
+        break;
+    case VK_EVENT_RESULT:
+        session->done = g_str_equal(event->name, "done");
+        if (!session->done && event->text) {
+            complain(session, "\n", 1);
+            complain(session, event->text, strlen(event->text));
+        }
+        break;
+    case VK_EVENT_USAGE:
+        session->done &= event->subagent;
+        check_model(session, event);
+        return;
+    default:
+        /* Only the meter is believed about usage. */
+        if (event->kind > VK_EVENT_USAGE || event->kind == VK_EVENT_RETRY)
+            return;
+    }
+    session->handler(event, session->data);
+}
+
+static void from_transcript(const VkEvent *event, void *data)
+{
+    VkSession *session = data;
+    if (event->kind == VK_EVENT_USAGE)
+        check_model(session, event);
+    if ((event->kind != VK_EVENT_GOAL && event->kind != VK_EVENT_WORKFLOW) || !event->id ||
+        !g_hash_table_add(session->told, g_strdup(event->id)))
+        return;
+    if (event->kind == VK_EVENT_GOAL)
+        session->watchdog_failed = g_str_equal(event->name, "error");
+    session->handler(event, session->data);
+}
+
+static void read_transcript(const char *name, const char *lines, size_t size, void *data)
+{
+    VkSession *session = data;
+    session->progress.heard = vk_monotonic();
+    /* Each CLI has at least the start of the id in the name of its main transcript. */
+    g_autofree char *start = g_strndup(session->progress.id, 8);
+    if (start && strstr(name, start))
+        vk_decode_bytes(session->transcript, lines, size);
+}
+
+/* A full disk may have left half a line, which would spoil the next one. */
+static void drop_cut_line(int fd)
+{
+    char block[BLOCK];
+    for (off_t end = lseek(fd, 0, SEEK_END); end > 0;) {
+        const off_t start = MAX(end - BLOCK, 0);
+        const ssize_t got = pread(fd, block, (size_t)(end - start), start);
+        const char *newline = got > 0 ? memrchr(block, '\n', (size_t)got) : NULL;
+        end = newline ? start + (newline + 1 - block) : start;
+        if (got <= 0 || ftruncate(fd, end) != 0 || newline)
+            return;
+    }
+}
+
+static bool open_log(const VkSession *session, const char *name, int *fd, GError **error)
+{
+    g_autofree char *path = g_build_filename(session->logs, name, NULL);
+    *fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (*fd < 0)
+        return vk_fail_errno(error, "%s", path);
+    if (vk_is_transcript(name))
+        drop_cut_line(*fd);
+    return true;
+}
+
+static bool open_output(const VkSession *session, const char *name, Output *output, GError **error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return vk_fail_errno(error, "cannot make a pipe");
+    output->from = ends[0];
+    output->to = ends[1];
+    fcntl(output->from, F_SETFL, O_NONBLOCK);
+    fcntl(output->from, F_SETPIPE_SZ, PIPE_SIZE);
+    return open_log(session, name, &output->log, error);
+}
+
+static bool open_files(VkSession *session, const VkRequest *request, GError **error)
+{
+    g_assert(vk_path_within(request->home, request->folder));
+    session->folder = open(request->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (session->folder < 0)
+        return vk_fail_errno(error, "%s", request->folder);
+    g_autofree char *transcripts = g_build_filename(request->home + strlen(request->folder),
+                                                    session->cli->agent->adapter->transcripts, NULL);
+    g_autofree char *copy = g_build_filename(session->logs, "transcripts", NULL);
+    session->mirror = vk_mirror_new(session->folder, transcripts, copy);
+    return vk_make_folder(session->logs, error) &&
+           open_log(session, VK_METER_NAME, &session->meter_log, error) &&
+           open_log(session, "proxy.txt", &session->proxy_log, error) &&
+           open_output(session, VK_STREAM_NAME, &session->out, error) &&
+           open_output(session, "stderr.txt", &session->err, error) &&
+           vk_mirror_update(session->mirror, NULL, NULL, error);
+}
+
+static bool start_proxy(VkSession *session, const VkRequest *request, GError **error)
+{
+    session->metered = lseek(session->meter_log, 0, SEEK_END);
+    session->meter = vk_meter_new(session->cli, request, session->meter_log);
+    g_autoptr(GError) cause = NULL;
+    session->gateway = vk_gateway_start(session->cli, session->invocation.dummy, session->proxy_log, &cause);
+    /* It did start when the CLI was opened, so the network has gone since. */
+    if (!session->gateway) {
+        end_as(session, VK_END_RETRY, "%s", cause->message);
+        return true;
+    }
+    session->relay = vk_relay_start(session->folder, VK_SOCKET_NAME, session->gateway, session->meter, error);
+    return session->relay;
+}
+
+VkSession *vk_session_open(const VkCli *cli, const VkRequest *asked, VkEventHandler *handler, void *data,
+                           GError **error)
+{
+    if (!vk_agent_accepts(cli->agent, asked, error))
+        return NULL;
+    const VkRequest request = vk_request_filled(cli->agent, asked);
+    g_autoptr(VkSession) session = g_new(VkSession, 1);
+    *session = (VkSession){.cli = cli,
+                           .model = g_strdup(request.model),
+                           .logs = g_strdup(request.logs),
+                           .workspace = g_strdup(request.workspace),
+                           .resumed = request.resume != NULL,
+                           .handler = handler,
+                           .data = data,
+                           .invocation = vk_invocation_of(cli, &request),
+                           .folder = -1,
+                           .meter_log = -1,
+                           .proxy_log = -1,
+                           .out = {-1, -1, -1, 0},
+                           .err = {-1, -1, -1, 0},
+                           .stream = vk_decoder_new(from_stream, session),
+                           .transcript = vk_decoder_new(from_transcript, session),
+                           .record = vk_decoder_new(handler, data),
+                           .progress.heard = vk_monotonic(),
+                           .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                           .complaint = g_string_new(NULL)};
+    g_autofree char *input = vk_agent_input(&request);
+    VkCommand *command = &session->command;
+    *command = VK_COMMAND((const char *const *)session->invocation.argv);
+    command->env = (const char *const *)session->invocation.env;
+    command->cwd = session->workspace;
+    command->in = vk_memory_file(input, strlen(input));
+    if (!open_files(session, &request, error) || !start_proxy(session, &request, error))
+        return NULL;
+    command->out = session->out.to;
+    command->err = session->err.to;
+    return g_steal_pointer(&session);
+}
+
+const VkCommand *vk_session_command(const VkSession *session)
+{
+    return &session->command;
+}
+
+int vk_session_port(const VkSession *session)
+{
+    return session->invocation.port;
+}
+
+const VkProgress *vk_session_progress(const VkSession *session)
+{
+    return &session->progress;
+}
+
+static bool drain(VkSession *session, Output *output, GError **error)
+{
+    char block[BLOCK];
+    ssize_t got;
+    /* No more than the pipe holds, so that an endless flood cannot keep the caller here. */
+    for (ssize_t all = 0; all <= PIPE_SIZE && (got = read(output->from, block, sizeof block)) > 0;
+         all += got) {
+        output->size += got;
+        if (output->size < LOG_LIMIT && !vk_write_all(output->log, block, (size_t)got))
+            return vk_fail_errno(error, "cannot write the agent's output to %s", session->logs);
+        if (output == &session->err) {
+            complain(session, block, (size_t)got);
+        } else {
+            session->progress.heard = vk_monotonic();
+            vk_decode_bytes(session->stream, block, (size_t)got);
+        }
+    }
+    return true;
+}
+
+static bool catch_up(VkSession *session, bool last, GError **error)
+{
+    if (!drain(session, &session->out, error) || !drain(session, &session->err, error))
+        return false;
+    char block[BLOCK];
+    for (ssize_t got; (got = pread(session->meter_log, block, sizeof block, session->metered)) > 0;
+         session->metered += got)
+        vk_decode_bytes(session->record, block, (size_t)got);
+    if (last || (session->progress.id && vk_monotonic() > session->mirrored + MIRROR_SECONDS)) {
+        session->mirrored = vk_monotonic();
+        if (!vk_mirror_update(session->mirror, read_transcript, session, error))
+            return false;
+    }
+    const VkMeterState state = vk_meter_state(session->meter);
+    session->progress.heard = MAX(session->progress.heard, state.heard);
+    if (state.certain) {
+        end_as(session, state.ending, "%s", state.reason);
+        session->progress.until = state.until;
+    }
+    errno = state.write_error;
+    return !state.write_error || vk_fail_errno(error, "cannot write %s/" VK_METER_NAME, session->logs);
+}
+
+bool vk_session_poll(VkSession *session, GError **error)
+{
+    if (!catch_up(session, false, error))
+        return false;
+    if (session->done && vk_monotonic() > session->progress.heard + LINGER_SECONDS)
+        end_as(session, VK_END_SELF, "the agent ended its turn, and left a job running");
+    return session->progress.ending == VK_END_NONE;
+}
+
+static const char *last_line(GString *text)
+{
+    const char *newline = strrchr(g_strchomp(text->str), '\n');
+    return newline ? newline + 1 : text->str;
+}
+
+static void judge_ending(VkSession *session, int status)
+{
+    const VkMeterState state = vk_meter_state(session->meter);
+    const char *name = session->cli->agent->name;
+    if (session->resumed && state.replies == 0 && status != 0 &&
+        g_regex_match_simple(session->cli->agent->adapter->lost, session->complaint->str, G_REGEX_RAW, 0))
+        end_as(session, VK_END_LOST, "%s no longer has the conversation", name);
+    /* Whatever the CLI says of it, a turn whose last request failed did not end by the agent's choice. */
+    if (state.ending != VK_END_NONE && session->progress.ending == VK_END_NONE) {
+        end_as(session, state.ending, "%s", state.reason);
+        session->progress.until = state.until;
+    }
+    if (status == VK_STILL_RUNNING || status == 128 + SIGKILL || status == 128 + SIGTERM)
+        end_as(session, VK_END_RETRY, "%s was ended by a signal", name);
+    if (status != 0 || !session->done)
+        end_as(session, VK_END_OTHER, "%s ended with status %d: %s", name, status,
+               last_line(session->complaint));
+    if (state.replies == 0)
+        end_as(session, VK_END_OTHER, "%s ended without asking its model: %s", name,
+               last_line(session->complaint));
+    if (session->watchdog_failed)
+        end_as(session, VK_END_OTHER, "the watchdog gave no verdict");
+    end_as(session, VK_END_SELF, "the agent ended its turn");
+}
+
+bool vk_session_finish(VkSession *session, int status, GError **error)
+{
+    g_clear_pointer(&session->relay, vk_relay_free);
+    g_clear_pointer(&session->gateway, vk_gateway_free);
+    vk_meter_stop(session->meter);
+    const bool logged = catch_up(session, true, error);
+    judge_ending(session, status);
+    return logged;
+}
+
+void vk_session_free(VkSession *session)
+{
+    if (!session)
+        return;
+    vk_relay_free(session->relay);
+    vk_gateway_free(session->gateway);
+    vk_meter_free(session->meter);
+    vk_mirror_free(session->mirror);
+    const int descriptors[] = {session->command.in, session->folder, session->meter_log, session->proxy_log,
+                               session->out.from,   session->out.to, session->out.log,   session->err.from,
+                               session->err.to,     session->err.log};
+    for (size_t i = 0; i < G_N_ELEMENTS(descriptors); i++)
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
+    vk_decoder_free(session->stream);
+    vk_decoder_free(session->transcript);
+    vk_decoder_free(session->record);
+    vk_invocation_clear(&session->invocation);
+    g_hash_table_unref(session->told);
+    g_string_free(session->complaint, TRUE);
+    g_free(session->progress.id);
+    g_free(session->progress.answer);
+    g_free(session->progress.other_model);
+    g_free(session->progress.reason);
+    g_free(session->model);
+    g_free(session->logs);
+    g_free(session->workspace);
+    g_free(session);
+}
