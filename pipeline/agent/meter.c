@@ -89,10 +89,10 @@ VkMeterState vk_meter_state(VkMeter *meter)
     return state;
 }
 
-void vk_meter_stop(VkMeter *meter)
+void vk_meter_stop(VkMeter *meter, bool killed)
 {
     if (meter->started)
-        record(meter, "stop", "\"replies\":%d", meter->state.replies);
+        record(meter, "stop", "\"killed\":%s", killed ? "true" : "false");
     meter->started = false;
 }
 
@@ -307,6 +307,7 @@ bool vk_meter_decode(VkDecoder *decoder, VkJson line, const char *type)
                                    .text = vk_json_text(line, "reason")});
     } else if (g_str_equal(type, "meter-stop")) {
         decoder->metering = false;
+        vk_emit(decoder, (VkEvent){VK_EVENT_CLOSE, .estimate = vk_json_true(line, "killed")});
     }
     return true;
 }

@@ -29,8 +29,8 @@ VkMeter *vk_meter_new(const VkCli *cli, const VkRequest *request, int fd);
 void vk_meter_name_session(VkMeter *meter, const char *id);
 VkMeterState vk_meter_state(VkMeter *meter);
 
-/* Once no exchange is left. A record that lacks this may lack a reply, too. */
-void vk_meter_stop(VkMeter *meter);
+/* Once no exchange is left. A record that lacks this, or whose CLI was killed, may lack a request. */
+void vk_meter_stop(VkMeter *meter, bool killed);
 void vk_meter_free(VkMeter *meter);
 
 /* NULL if it could not be recorded, and so must not happen. */

@@ -348,7 +348,7 @@ bool vk_session_finish(VkSession *session, int status, GError **error)
 {
     g_clear_pointer(&session->relay, vk_relay_free);
     g_clear_pointer(&session->gateway, vk_gateway_free);
-    vk_meter_stop(session->meter);
+    vk_meter_stop(session->meter, status == 128 + SIGKILL);
     const bool logged = catch_up(session, true, error);
     judge_ending(session, status);
     return logged;
