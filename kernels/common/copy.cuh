@@ -9,6 +9,12 @@ __device__ inline void copy_chunk(uint32_t to, const void *from, bool inside)
                  : "memory");
 }
 
+__device__ inline void copy_float(uint32_t to, const float *from, bool inside)
+{
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(to), "l"(from), "r"(inside ? 4 : 0)
+                 : "memory");
+}
+
 __device__ inline void commit_copies()
 {
     asm volatile("cp.async.commit_group;" ::: "memory");

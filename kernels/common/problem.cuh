@@ -49,10 +49,16 @@ static inline void resize_rows(gemm_t *to, int to_cols, const gemm_t *from, int 
                                count);
 }
 
+// Rows that must be copied anyway become whole cache lines.
+constexpr int padded_length(int cols)
+{
+    return cols % CHUNK == 0 ? cols : round_up(cols, 8 * CHUNK);
+}
+
 // The matrix itself if its rows are whole chunks, else a padded copy.
 static inline const gemm_t *padded(const gemm_t *matrix, int rows, int cols, Scratch<gemm_t> &scratch)
 {
-    const int wide = round_up(cols, CHUNK);
+    const int wide = padded_length(cols);
     if (wide == cols)
         return matrix;
     resize_rows(scratch.reserve(size_t(rows) * wide), wide, matrix, cols, rows);
@@ -65,9 +71,9 @@ static void with_whole_chunks(int m, int n, int k, const gemm_t *a, const gemm_t
                               Multiply multiply)
 {
     static Scratch<gemm_t> wide_a, wide_b, wide_c;
-    const int wide = round_up(n, CHUNK);
+    const int wide = padded_length(n);
     gemm_t *out = wide == n ? c : wide_c.reserve(size_t(m) * wide);
-    multiply(Problem{m, wide, k, round_up(k, CHUNK), padded(a, m, k, wide_a), padded(b, k, n, wide_b), out});
+    multiply(Problem{m, wide, k, padded_length(k), padded(a, m, k, wide_a), padded(b, k, n, wide_b), out});
     if (out != c)
         resize_rows(c, n, out, wide, m);
 }

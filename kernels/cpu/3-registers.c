@@ -16,9 +16,15 @@ void gemm(int m, int n, int k, const float *a, const float *b, float *c)
     for (ptrdiff_t p = 0; p < k; p += BLOCK_K)
         for (ptrdiff_t j = 0; j < cols; j += TILE_COLS)
             for (ptrdiff_t i = 0; i < rows; i += TILE_ROWS) {
-                const Tile tile = {
-                    a + i * k + p, b + p * n + j, c + i * n + j, k, n, n, smaller(BLOCK_K, k - (int)p),
-                    TILE_COLS,     true};
+                const Tile tile = {.a = a + i * k + p,
+                                   .b = b + p * n + j,
+                                   .c = c + i * n + j,
+                                   .lda = k,
+                                   .ldb = n,
+                                   .ldc = n,
+                                   .depth = smaller(BLOCK_K, k - (int)p),
+                                   .cols = TILE_COLS,
+                                   .add = true};
                 multiply_tile(&tile, TILE_ROWS, VECTORS);
             }
     add_product(rows, n - cols, k, a, k, b + cols, c + cols, n);

@@ -75,3 +75,40 @@ static __attribute__((noinline)) void multiply_any(const Tile *tile, int rows)
         if ((tile->cols + LANES - 1) / LANES == vectors)
             multiply_rows(*tile, rows, vectors);
 }
+
+/* All rows of A against one packed block; `whole` describes them as one large tile. */
+static inline void multiply_block(const Tile *whole, int m)
+{
+    for (int i = 0; i < m; i += TILE_ROWS)
+        for (int panel = 0; panel * TILE_COLS < whole->cols; panel++) {
+            const int j = panel * TILE_COLS;
+            const int row_ahead = panel < TILE_ROWS ? smaller(i + TILE_ROWS + panel, m - 1) : i;
+            Tile tile = *whole;
+            tile.a += i * tile.lda;
+            tile.b += (ptrdiff_t)j * tile.depth;
+            tile.c += i * tile.ldc + j;
+            tile.cols = smaller(TILE_COLS, whole->cols - j);
+            tile.ahead = whole->a + row_ahead * tile.lda;
+            multiply_any(&tile, smaller(TILE_ROWS, m - i));
+        }
+}
+
+static inline void multiply_packed(int m, int n, int k, const float *a, const float *b, float *c)
+{
+    float *const block = block_buffer();
+    const int most_cols = even_piece(n, BLOCK_COLS, TILE_COLS), most_depth = even_piece(k, BLOCK_K, 1);
+    for (int j = 0; j < n; j += most_cols)
+        for (int p = 0; p < k; p += most_depth) {
+            const int cols = smaller(most_cols, n - j), depth = smaller(most_depth, k - p);
+            pack(block, b + (ptrdiff_t)p * n + j, n, depth, cols);
+            multiply_block(&(Tile){.a = a + p,
+                                   .b = block,
+                                   .c = c + j,
+                                   .lda = k,
+                                   .ldc = n,
+                                   .depth = depth,
+                                   .cols = cols,
+                                   .add = p > 0},
+                           m);
+        }
+}

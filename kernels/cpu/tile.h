@@ -11,11 +11,14 @@
 #define VECTORS (REGISTERS / 8)
 #endif
 
+#ifndef PREFETCH
+#define PREFETCH 0
+#endif
+
 enum {
     ROWS_THAT_FIT = (REGISTERS - VECTORS - 1) / VECTORS,
     TILE_ROWS = ROWS_THAT_FIT < 8 ? ROWS_THAT_FIT : 8,
     TILE_COLS = VECTORS * LANES,
-    LINE = 16, /* floats in a cache line */
 };
 
 typedef struct {
@@ -23,25 +26,23 @@ typedef struct {
     float *c;
     ptrdiff_t lda, ldb, ldc;
     int depth;
-    int cols; /* of C. Rows of B must be readable up to a whole vector. */
-    bool add; /* to C, rather than overwrite it */
+    int cols;           /* of C. Rows of B must be readable up to a whole vector. */
+    bool add;           /* to C, rather than overwrite it */
+    const float *ahead; /* with PREFETCH: `depth` floats to draw into the cache meanwhile */
 } Tile;
 
 typedef Vector Sums[TILE_ROWS][VECTORS];
 
 /* In these functions `rows` and `vectors` are constants. */
-INLINE void add_steps(Sums sum, const Tile *tile, int rows, int vectors, int from, int to)
+INLINE void add_step(Sums sum, const Tile *tile, int rows, int vectors, ptrdiff_t p)
 {
-#pragma GCC unroll 2
-    for (ptrdiff_t p = from; p < to; p++) {
-        Vector b[VECTORS];
-        for (ptrdiff_t j = 0; j < vectors; j++)
-            b[j] = load(tile->b + p * tile->ldb + j * LANES);
+    Vector b[VECTORS];
+    for (ptrdiff_t j = 0; j < vectors; j++)
+        b[j] = load(tile->b + p * tile->ldb + j * LANES);
 #pragma GCC unroll 8
-        for (int i = 0; i < rows; i++)
-            for (int j = 0; j < vectors; j++)
-                sum[i][j] += tile->a[i * tile->lda + p] * b[j];
-    }
+    for (int i = 0; i < rows; i++)
+        for (int j = 0; j < vectors; j++)
+            sum[i][j] += tile->a[i * tile->lda + p] * b[j];
 }
 
 INLINE void store_sums(Sums sum, const Tile *tile, int rows, int vectors)
@@ -65,6 +66,11 @@ INLINE void store_sums(Sums sum, const Tile *tile, int rows, int vectors)
 INLINE void multiply_tile(const Tile *tile, int rows, int vectors)
 {
     Sums sum = {0};
-    add_steps(sum, tile, rows, vectors, 0, tile->depth);
+#pragma GCC unroll 2
+    for (ptrdiff_t p = 0; p < tile->depth; p++) {
+        if (PREFETCH)
+            __builtin_prefetch(tile->ahead + p);
+        add_step(sum, tile, rows, vectors, p);
+    }
     store_sums(sum, tile, rows, vectors);
 }

@@ -1,11 +1,10 @@
-// A software pipeline over a transposed A.
+// A software pipeline: nothing waits for memory.
 //
-// One quick pass turns A on its side. Both operands can then be copied by cp.async, several steps ahead, and
-// read from shared memory four floats at a time, one value of k ahead (pipeline.cuh).
+// cp.async fills a ring of stages, and turns A on its side as it goes, while the warps multiply an earlier
+// one. Operands come from there four floats at a time, one value of k before they are used (pipeline.cuh).
 #include "knobs.cuh"
-#include "strassen.cuh"
 
 void gemm(int m, int n, int k, const float *a, const float *b, float *c)
 {
-    with_strassen<0>(m, n, k, a, b, c, run_fixed_tile);
+    with_whole_chunks(m, n, k, a, b, c, [](const Problem &p) { run_fixed_tile(p, 1); });
 }

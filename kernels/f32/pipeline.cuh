@@ -1,5 +1,6 @@
-// The kernel of the upper rungs. It takes A transposed, so that both operands arrive by cp.async and leave
-// shared memory four floats at a time, and nearly every instruction that a warp issues is a multiply-add.
+// The kernel of the upper rungs. Both operands arrive by cp.async, several steps ahead, and leave shared
+// memory four floats at a time, one value of k ahead, so nearly every instruction that a warp issues is a
+// multiply-add.
 #pragma once
 #include "../common/copy.cuh"
 #include "../common/schedule.cuh"
@@ -12,6 +13,42 @@ __device__ inline void load_four(float *to, uint32_t from)
                  : "memory");
 }
 
+// A ROWS x DEPTH piece of A, turned on its side as it is copied, one float at a time. A warp takes eight
+// floats from each of four rows: whole sectors of global memory and, thanks to the padding, 32 different
+// banks.
+template <int ROWS, int DEPTH, int THREADS> struct TurnedPanel {
+    static constexpr int ROW_BYTES = (ROWS + 4) * sizeof(float), BYTES = DEPTH * ROW_BYTES;
+    static_assert(DEPTH % 8 == 0 && ROWS % (THREADS / 8) == 0);
+
+    struct Source {
+        const float *from;
+        int stride, rows_left, cols_left;
+
+        __device__ Source(const float *matrix, int rows, int cols, int row, int col)
+            : from(matrix + size_t(row + threadIdx.x / 8) * cols + col + threadIdx.x % 8), stride(cols),
+              rows_left(rows - row - threadIdx.x / 8), cols_left(cols - col - threadIdx.x % 8)
+        {
+        }
+
+        __device__ void copy(uint32_t panel) const
+        {
+            const uint32_t first = panel + threadIdx.x % 8 * ROW_BYTES + threadIdx.x / 8 * sizeof(float);
+#pragma unroll
+            for (int row = 0; row < ROWS; row += THREADS / 8)
+#pragma unroll
+                for (int k = 0; k < DEPTH; k += 8)
+                    copy_float(first + k * ROW_BYTES + row * sizeof(float), from + size_t(row) * stride + k,
+                               row < rows_left && k < cols_left);
+        }
+
+        __device__ void move_right()
+        {
+            from += DEPTH;
+            cols_left -= DEPTH;
+        }
+    };
+};
+
 // A thread owns PATCH_ROWS x PATCH_COLS of the tile, in 4 x 4 squares. A warp's lanes are 4 down and 8
 // across, so each of its reads is one run of shared memory, and each of its stores fills whole lines of C.
 template <int ROWS_, int COLS_, int DEPTH_, int PATCH_ROWS, int PATCH_COLS> struct Tile {
@@ -20,7 +57,7 @@ template <int ROWS_, int COLS_, int DEPTH_, int PATCH_ROWS, int PATCH_COLS> stru
     static constexpr int THREADS = 32 * (ROWS / WARP_ROWS) * (COLS / WARP_COLS);
     static constexpr int RESIDENT =
         (PATCH_ROWS * PATCH_COLS > 64 ? 256 : 512) / THREADS; // as registers allow
-    using A = Panel<DEPTH, ROWS, THREADS, false>;
+    using A = TurnedPanel<ROWS, DEPTH, THREADS>;
     using B = Panel<DEPTH, COLS, THREADS, false>;
     static constexpr int BYTES = A::BYTES + B::BYTES;
     static_assert(ROWS % WARP_ROWS == 0 && COLS % WARP_COLS == 0 && DEPTH % 2 == 0);
@@ -45,7 +82,7 @@ template <int ROWS_, int COLS_, int DEPTH_, int PATCH_ROWS, int PATCH_COLS> stru
         {
 #pragma unroll
             for (int i = 0; i < PATCH_ROWS; i += 4)
-                load_four(a + i, stage + (k * ROWS + first_row() + 4 * i) * sizeof(float));
+                load_four(a + i, stage + k * A::ROW_BYTES + (first_row() + 4 * i) * sizeof(float));
 #pragma unroll
             for (int j = 0; j < PATCH_COLS; j += 4)
                 load_four(b + j, stage + A::BYTES + (k * COLS + first_col() + 8 * j) * sizeof(float));
@@ -82,21 +119,21 @@ template <int ROWS_, int COLS_, int DEPTH_, int PATCH_ROWS, int PATCH_COLS> stru
     }
 };
 
-// p.a holds k rows of lda. blockIdx.y picks one of several products whose matrices lie end to end.
+// blockIdx.y picks one of several products whose matrices lie end to end.
 template <class Tile, int SLOTS>
 static __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT)
     pipeline_kernel(const Problem p, const Schedule schedule, float *out)
 {
     const Job job = schedule.job(blockIdx.x);
     const size_t product = blockIdx.y;
-    const int from = job.first * Tile::DEPTH, to = smaller(p.k, from + job.steps * Tile::DEPTH);
-    typename Tile::A::Source a(p.a + product * p.k * p.lda, to, p.lda, from, job.row);
-    typename Tile::B::Source b(p.b + product * p.k * p.n, to, p.n, from, job.col);
+    const int from = job.first * Tile::DEPTH;
+    typename Tile::A::Source a(p.a + product * p.m * p.lda, p.m, p.lda, job.row, from);
+    typename Tile::B::Source b(p.b + product * p.k * p.n, p.k, p.n, from, job.col);
     const auto copy_step = [&](uint32_t stage) {
         a.copy(stage);
         b.copy(stage + Tile::A::BYTES);
         commit_copies();
-        a.move_down();
+        a.move_right();
         b.move_down();
     };
 

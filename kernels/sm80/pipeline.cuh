@@ -72,7 +72,7 @@ static __global__ void __launch_bounds__(Tile::THREADS)
     await_copies<0>();
 }
 
-template <class Tile, int SLOTS> static void run_pipeline(const Problem &p, int band_rows, int splits = 1)
+template <class Tile, int SLOTS> static void launch_pipeline(const Problem &p, int band_rows, int splits)
 {
     constexpr auto KERNEL = pipeline_kernel<Tile, SLOTS>;
     constexpr int BYTES = SLOTS * Tile::BYTES;
@@ -86,4 +86,15 @@ template <class Tile, int SLOTS> static void run_pipeline(const Problem &p, int 
     with_splits<false>(p, schedule.splits, [&](float *partials) {
         launch<KERNEL>({unsigned(blocks), Tile::THREADS, BYTES}, p, schedule, partials);
     });
+}
+
+// With no more stages than fit in an A100's shared memory, or else in the 99 KiB that every later card has.
+template <class Tile, int MOST_STAGES> static void run_pipeline(const Problem &p, int band_rows, int splits)
+{
+    constexpr int MANY = smaller(MOST_STAGES, 163 * 1024 / Tile::BYTES);
+    constexpr int FEW = smaller(MOST_STAGES, 99 * 1024 / Tile::BYTES);
+    if (MANY * Tile::BYTES <= device_attribute<cudaDevAttrMaxSharedMemoryPerBlockOptin>())
+        launch_pipeline<Tile, MANY>(p, band_rows, splits);
+    else
+        launch_pipeline<Tile, FEW>(p, band_rows, splits);
 }

@@ -11,7 +11,7 @@
 #define STAGES 4
 #endif
 #ifndef BAND_ROWS
-#define BAND_ROWS 512
+#define BAND_ROWS 256
 #endif
 
 void gemm(int m, int n, int k, const half *a, const half *b, half *c)

@@ -13,7 +13,7 @@
 #define STAGES 4
 #endif
 #ifndef BAND_ROWS
-#define BAND_ROWS 512
+#define BAND_ROWS 256
 #endif
 #ifndef CLUSTER
 #define CLUSTER 2

@@ -1,0 +1,42 @@
+// Chooses a tile, and a split of K, by a rough model of time. Its constants are fitted to an H100; only their
+// ratios matter.
+#pragma once
+#include "problem.cuh"
+
+// A tile, the microseconds that an SM needs for each of its steps and for the rest of a job, and its
+// launcher.
+template <class Run> struct Option {
+    int rows, cols, depth;
+    float step_us, job_us;
+    Run *run;
+};
+
+template <class Run> struct Choice {
+    const Option<Run> *option;
+    int splits;
+    float us;
+};
+
+// `products` of this shape run side by side; only a single one may be split.
+template <class Run, size_t COUNT>
+static Choice<Run> choose(const Option<Run> (&options)[COUNT], int m, int n, int k, int products = 1)
+{
+    constexpr float SUM_LAUNCH_US = 1.5f, PARTIAL_US = 3.5e-6f; // the latter for each float
+    Choice<Run> best = {nullptr, 1, 0};
+    for (const Option<Run> &option : options) {
+        const int down = ceil_div(m, option.rows), across = ceil_div(n, option.cols);
+        const int tiles = down * across * products, steps = ceil_div(k, option.depth);
+        const int most_splits =
+            products > 1 ? 1 : smaller(ceil_div(steps, 4), ceil_div(2 * sm_count(), tiles));
+        for (int splits = 1; splits <= most_splits; splits++) {
+            const int waves = ceil_div(tiles * splits, sm_count());
+            float us = waves * (ceil_div(steps, splits) * option.step_us + option.job_us);
+            if (splits > 1)
+                us += SUM_LAUNCH_US + PARTIAL_US * splits * m * n;
+            us += 1e-3f * (m > n ? across : down); // between equals, read the larger operand fewer times
+            if (best.option == nullptr || us < best.us)
+                best = {&option, splits, us};
+        }
+    }
+    return best;
+}
