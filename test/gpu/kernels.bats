@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# The CUDA rungs of kernels/, on seeded random shapes, alone and under compute-sanitizer.
+load ../helpers
+
+# Between them these reach each tile of the top rungs, split K, several waves, clusters, and both levels of
+# Strassen's method.
+LARGE=(3000x5000x264 1530x1540x600 1100x1900x328 128x8192x520 8191x127x513 136x200x9000 2049x2047x2051)
+
+setup() {
+    enter_scratch
+    need_gpu
+    need_nvcc
+    PATH=${CUDA_HOME:-/usr/local/cuda}/bin:$PATH
+    command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
+    arch=$(vk-device --backend cuda | values arch /dev/stdin)
+}
+
+# check_rung SOURCE FLAGS...
+check_rung() {
+    local program=./${1##*/}.out
+    nvcc -std=c++17 -O3 "-gencode=arch=compute_${arch#sm_},code=$arch" -I "$ROOT/playground-base/include" -x cu \
+        "$ROOT/test/fixtures/kernels/shapes.c" "$@" -o "$program" &&
+        "$program" 1 60 1500 "${LARGE[@]}" &&
+        compute-sanitizer --error-exitcode 1 --tool memcheck "$program" 2 20 700 "${LARGE[@]: -2}" &&
+        compute-sanitizer --error-exitcode 1 --tool racecheck "$program" 3 6 300 256x520x600 ||
+        same "$1 failed" "no failure"
+}
+
+# check_ladder FOLDER FLAGS...: its rungs side by side.
+check_ladder() {
+    local jobs=() failures=0
+    for rung in "$ROOT/kernels/$1"/*.cu; do
+        check_rung "$rung" "${@:2}" &
+        jobs+=($!)
+    done
+    for job in "${jobs[@]}"; do
+        wait "$job" || failures=$((failures + 1))
+    done
+    same "$failures" 0
+}
+
+@test "the f32 rungs are right, with no stray access or race" {
+    check_ladder f32
+}
+
+@test "the sm80 rungs are right, with no stray access or race" {
+    check_ladder sm80 -DGEMM_F16
+}
+
+@test "the sm90 rungs are right, with no stray access or race" {
+    [ "$arch" = sm_90a ] || skip "not a Hopper card"
+    check_ladder sm90 -DGEMM_F16
+}
