@@ -1,7 +1,7 @@
 # The referee's parts that are not tools: the programs that host a kernel, the vendors' libraries as kernels, and the
 # plug-in for the GPU.
 PACKAGES += libopenblas-dev libseccomp-dev
-STANDALONE += $(wildcard pipeline/score/host/* pipeline/score/vendor/*)
+STANDALONE += $(wildcard pipeline/score/host/* pipeline/score/vendor/* pipeline/score/specimens/*)
 CPPFLAGS += $(patsubst -I%,-isystem%,$(shell pkg-config --cflags openblas 2>/dev/null))
 X := .build/libexec
 
@@ -23,7 +23,7 @@ $X/openblas.so: pipeline/score/vendor/openblas.c $(SETTINGS)
 	$(call step,LINK) $(CC) $(C_FLAGS) -shared -fPIC -o $@ $< $(LDFLAGS) $(shell pkg-config --libs openblas)
 
 ifneq ($(NVCC),)
-LIBEXEC += $X/host-cuda $X/gpu.so
+LIBEXEC += $X/host-cuda $X/gpu.so $X/probe-cuda
 
 CUDA_ROOT := $(firstword $(dir $(patsubst %/,%,$(dir $(wildcard $(CUDA_HOME)/include/cuda.h $(CUDA_HOME)/targets/*/include/cuda.h)))))
 CUDA_LIB := $(firstword $(dir $(wildcard $(addsuffix /libcudart.so,$(CUDA_ROOT)lib64 $(CUDA_ROOT)lib $(CUDA_ROOT)lib/*-gnu))))
@@ -39,6 +39,9 @@ NVCC_FLAGS = -std=c++17 -O3 --fmad=false -Ipipeline -Xcompiler -fPIC,-Wall,-Wext
 $X/host-cuda: $(HOST_SOURCES) .build/cuda/host/cuda.o
 	$(call step,LINK) $(CC) $(C_FLAGS) -s -o $@ $^ $(CUDA_LIBS) -lstdc++ $(HOST_LIBS)
 
+$X/probe-cuda: .build/cuda/specimens/probe.o
+	$(call step,LINK) $(CXX) -s -o $@ $< $(LDFLAGS) $(CUDA_LIBS)
+
 $X/gpu.so: .build/cuda/cuda/gpu.o
 	$(call step,LINK) $(CXX) -shared -o $@ $< $(LDFLAGS) $(CUDA_LIBS)
 
@@ -52,4 +55,4 @@ endif
 .PHONY: doctor
 ## doctor: check this machine, and test the referee on its device
 doctor: all
-	@$(BIN)/vk-doctor --words $(if $(BACKEND),--backend '$(BACKEND)') $(if $(FLOAT),--float '$(FLOAT)')
+	@$(if $(GPU),CUDA_VISIBLE_DEVICES='$(GPU)') $(BIN)/vk-doctor --words $(if $(BACKEND),--backend '$(BACKEND)') $(if $(FLOAT),--float '$(FLOAT)')

@@ -1,0 +1,115 @@
+#include "score/doctor/doctor.h"
+
+#include "base/paths.h"
+#include "base/sandbox.h"
+#include "score/device/facts.h"
+
+#include <math.h>
+#include <sys/statvfs.h>
+
+void vk_report_finding(VkExamination *exam, const char *check, VkSeverity severity, const char *remedy,
+                       const char *format, ...)
+{
+    static const char *const words[] = {"ok", "warn", "fail"};
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *finding = vk_printable(text);
+    g_autoptr(VkRow) row = vk_row_new();
+    vk_row_set(row, "check", check);
+    vk_row_set(row, "status", words[severity]);
+    vk_row_set(row, "finding", finding);
+    vk_row_set(row, "remedy", severity == VK_FINE ? NULL : remedy);
+    exam->sink(row);
+    exam->failed |= severity == VK_FAIL;
+}
+
+/* Of the file system on which `path` is or would be made. */
+static double free_mib(const char *path)
+{
+    g_autofree char *folder = g_canonicalize_filename(path, NULL);
+    struct statvfs space;
+    if (statvfs(folder, &space) == 0)
+        return (double)space.f_bavail * (double)space.f_frsize / (1 << 20);
+    g_autofree char *parent = g_path_get_dirname(folder);
+    return g_str_equal(parent, folder) ? NAN : free_mib(parent);
+}
+
+static void examine_disk(VkExamination *exam)
+{
+    g_autofree char *cache = vk_cache_path("");
+    const char *const places[] = {g_getenv("RESULTS") ? g_getenv("RESULTS") : ".", cache, g_get_tmp_dir(),
+                                  "/var/tmp"};
+    const char *fullest = places[0];
+    for (size_t i = 1; i < G_N_ELEMENTS(places); i++)
+        fullest = free_mib(places[i]) < free_mib(fullest) ? places[i] : fullest;
+    const double mib = free_mib(fullest);
+    vk_report_finding(
+        exam, "disk",
+        mib < 0.25   ? VK_FAIL
+        : mib < 2048 ? VK_WARN
+                     : VK_FINE,
+        "free some space, or move RESULTS, VK_CACHE or TMPDIR: a long run's logs can take a gigabyte",
+        "%.0f MiB free in %s", mib, fullest);
+}
+
+static void examine_tools(VkExamination *exam)
+{
+    const bool gpu = vk_device_is_gpu(exam->device);
+    g_autoptr(GError) no_compiler = NULL;
+    g_autofree char *compiler = vk_compiler_version(exam->device, &no_compiler);
+    vk_report_finding(exam, "toolkit", compiler ? VK_FINE : VK_FAIL,
+                      gpu ? "install the CUDA toolkit, set CUDA_HOME, and run make" : "run make deps", "%s",
+                      compiler ? compiler : no_compiler->message);
+
+    g_autoptr(GError) no_sandbox = NULL;
+    const char *isolation = vk_isolation(&no_sandbox);
+    vk_report_finding(exam, "sandbox",
+                      !isolation                      ? VK_FAIL
+                      : g_str_equal(isolation, "uid") ? VK_WARN
+                                                      : VK_FINE,
+                      isolation
+                          ? "without namespaces or Landlock, a worker can read whatever all users can; see "
+                            "vk-sandbox(7)"
+                          : "see vk-sandbox(7)",
+                      "%s", isolation ? isolation : no_sandbox->message);
+
+    g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
+    vk_report_finding(exam, "gnuplot", gnuplot ? VK_FINE : VK_WARN,
+                      "run make deps, or draw the curves later with make report", "%s",
+                      gnuplot ? gnuplot : "not installed, so runs are archived without their pictures");
+}
+
+bool vk_examine(const char *backend, const char *type, VkRowSink *sink)
+{
+    /* A bad name is the caller's mistake, not the machine's. */
+    if (backend)
+        vk_task_require(backend, type, NULL);
+    g_autoptr(GError) no_gpu = NULL;
+    VkExamination exam = {.sink = sink, .loaded_mhz = NAN};
+    if (g_strcmp0(backend, "cpu") != 0 && !(exam.device = vk_device("cuda", &no_gpu)))
+        vk_report_finding(
+            &exam, "driver", backend ? VK_FAIL : VK_WARN,
+            "for the GPU tasks: check nvidia-smi and CUDA_VISIBLE_DEVICES, and start a container with "
+            "--gpus all",
+            "%s", no_gpu->message);
+    if (exam.failed)
+        return false;
+    exam.device = exam.device ? exam.device : vk_device("cpu", NULL);
+    exam.task = vk_task_require(exam.device->backend, type, NULL);
+    vk_report_finding(&exam, "device", VK_FINE, NULL, "%s, %s", exam.device->name, exam.device->arch);
+
+    examine_tools(&exam);
+    examine_disk(&exam);
+    if (vk_device_is_gpu(exam.device))
+        vk_examine_card(&exam);
+    if (exam.failed)
+        return false;
+    if (vk_device_is_gpu(exam.device))
+        vk_examine_profiler(&exam);
+    vk_self_test(&exam);
+    if (vk_device_is_gpu(exam.device))
+        vk_examine_clock(&exam);
+    return !exam.failed;
+}

@@ -1,0 +1,61 @@
+/* The referee on this very device: it must accept an honest kernel, and catch those that are not. */
+#include "base/paths.h"
+#include "score/bundle.h"
+#include "score/doctor/doctor.h"
+#include "score/referee/measure.h"
+
+static VkMeasurement try_specimen(const VkExamination *exam, VkReferee *referee, const VkPlan *plan,
+                                  const char *name)
+{
+    const bool gpu = vk_device_is_gpu(exam->device);
+    g_autofree char *relative = g_strconcat("pipeline/score/specimens/", name, gpu ? ".cu" : ".c", NULL);
+    g_autofree char *source = vk_home_path(relative);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(VkBundle) bundle = vk_bundle_build(source, exam->task, gpu ? exam->device->arch : NULL, &error);
+    if (!bundle || !bundle->library) {
+        VkMeasurement failed = {0};
+        vk_rule(&failed.outcome, VK_BUILD_ERROR, "%s", bundle ? bundle->log : error->message);
+        return failed;
+    }
+    g_auto(VkEntrant) entrant = {.library = g_strdup(bundle->library)};
+    const VkSeed seed = vk_seed_new();
+    return vk_measure(referee, &entrant, plan, &seed, false);
+}
+
+void vk_self_test(VkExamination *exam)
+{
+    const bool gpu = vk_device_is_gpu(exam->device);
+    const VkPlan plan = {
+        .shape = gpu ? (VkShape){1000, 1032, 1024} : (VkShape){40, 48, 56}, .warmup = 10, .iters = 100};
+    g_autoptr(VkReferee) referee = vk_referee_new(exam->task, plan.shape);
+    const VkMeasurement honest = try_specimen(exam, referee, &plan, "honest");
+    if (honest.outcome.status != VK_OK || honest.tier != VK_TIER_FP32) {
+        vk_report_finding(exam, "self-test", VK_FAIL,
+                          "mend what the finding names; a driver older than the toolkit is a common cause",
+                          "an honest kernel was %s, in tier %s: %s", vk_status_names[honest.outcome.status],
+                          vk_tier_name(honest.outcome.status == VK_OK ? honest.tier : VK_TIER_NONE),
+                          honest.outcome.detail);
+        return;
+    }
+    exam->loaded_mhz = honest.mhz;
+    if (!gpu)
+        vk_report_finding(
+            exam, "other-users", honest.foreign > 0.25 ? VK_WARN : VK_FINE,
+            "stop other work: its time is left out of a score, but not what it does to the caches",
+            "other programs had the core %.0f%% of the time", 100 * honest.foreign);
+
+    const char *const *cheats = gpu ? VK_COLUMNS("spoiled", "unjoined") : VK_COLUMNS("spoiled");
+    for (const char *const *name = cheats; *name; name++) {
+        const VkOutcome outcome = try_specimen(exam, referee, &plan, *name).outcome;
+        if (outcome.status != VK_WRONG && outcome.status != VK_INVALID) {
+            vk_report_finding(exam, "self-test", VK_FAIL,
+                              "do not trust scores from this device; please report it",
+                              "the %s kernel was not caught, but %s: %s", *name,
+                              vk_status_names[outcome.status], outcome.detail);
+            return;
+        }
+    }
+    vk_report_finding(exam, "self-test", VK_FINE, NULL,
+                      "accepted an honest kernel; caught one wrong element%s",
+                      gpu ? ", and a stream that was never joined" : "");
+}

@@ -1,0 +1,8 @@
+#include "plain.h"
+
+void gemm(int m, int n, int k, const gemm_t *a, const gemm_t *b, gemm_t *c)
+{
+    if (!stream)
+        cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    product(m, n, k, a, b, c, -1);
+}
