@@ -15,8 +15,8 @@ static const char *const fixed[] = {"method",     "cycle",    "agent",      "mod
                                     "timeout_s",  "seed_sha", "manual_sha", "runbook_sha", "base_sha",
                                     "rubric_sha", NULL};
 static const char *const changeable[] = {
-    "driver",        "compiler",      "isolation",   "ncu",     "device_id",
-    "agent_version", "bench_version", "referee_sha", "billing", NULL};
+    "driver",        "compiler",    "isolation", "ncu",      "device_id", "agent_version",
+    "bench_version", "referee_sha", "billing",   "endpoint", NULL};
 
 void vk_list_word(VkRow *row, const char *column, const char *word)
 {
@@ -29,8 +29,11 @@ void vk_list_word(VkRow *row, const char *column, const char *word)
 
 VkRow *vk_find_device(const char *backend, const char *type)
 {
+    g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) rows =
-        vk_ask_tool("vk-device", VK_ARGV("--backend", backend, "--float", type), NULL, "backend", NULL);
+        vk_ask_tool("vk-device", VK_ARGV("--backend", backend, "--float", type), NULL, "backend", &error);
+    if (!rows)
+        vk_die("%s%s", error->message, g_str_equal(backend, "cuda") ? " (BACKEND=cpu needs no GPU)" : "");
     return g_ptr_array_steal_index(rows, 0);
 }
 
@@ -135,4 +138,7 @@ void vk_conditions_note_changes(VkRow *manifest, const VkRow *conditions, VkJour
         vk_journal_log(journal, "change", 0, change, VK_COLUMNS("name", *name));
         vk_list_word(manifest, "changed", *name);
     }
+    /* A run that was ever served from elsewhere must not pass for the maker's model. */
+    if (vk_row_is(manifest, "endpoint", VK_NA))
+        vk_row_set(manifest, "endpoint", vk_row_get(conditions, "endpoint"));
 }

@@ -25,12 +25,16 @@ typedef struct {
     VkWorker *worker; /* NULL between starts */
 
     VkRow *submission; /* the `submit` event that awaits its answer, or NULL */
-    GString *answer;   /* to the last submission, */
-    int status;
-    int last_score; /* which had this number, or 0 if it was refused */
-
-    int failures; /* starts in a row that came to nothing */
+    int failures;      /* starts in a row that came to nothing */
 } VkOpenSession;
+
+/* The answer to the last submission. */
+typedef struct {
+    GString *text;
+    int status;
+    int score;  /* 0 if it was refused */
+    bool heard; /* no interruption has come between it and the agent */
+} VkAnswer;
 
 typedef struct {
     char *folder, *logs;
@@ -47,6 +51,7 @@ typedef struct {
     int sessions, parent, incumbent; /* numbers, or 0 */
     int judged;                      /* the last score that the runbook has been told of */
     VkOpenSession session;
+    VkAnswer answer;
 
     int failed_builds;       /* in a row, by the machine's fault */
     bool closing;            /* replay, but do nothing new */

@@ -46,16 +46,12 @@ static void close_session(VkOpenSession *session)
     vk_row_free(session->begun);
     vk_row_free(session->signals);
     vk_row_free(session->submission);
-    if (session->answer)
-        g_string_free(session->answer, TRUE);
     *session = (VkOpenSession){0};
 }
 
-static void set_answer(VkOpenSession *session, int status, int score, const char *text)
+static void set_answer(VkEngine *engine, int status, int score, const char *text)
 {
-    session->status = status;
-    session->last_score = score;
-    g_string_assign(session->answer, text);
+    engine->answer = (VkAnswer){g_string_assign(engine->answer.text, text), status, score, false};
 }
 
 /* Takes a score's event into the state, and its row into the answer. */
@@ -68,7 +64,7 @@ static void fold_score(VkEngine *engine, const VkRow *call, VkRow *event)
     vk_row_merge(event, score);
     if (vk_row_is(call, "call", "judge")) {
         g_autofree char *words = vk_referee_words(score);
-        set_answer(&engine->session, vk_referee_status(score), number, words);
+        set_answer(engine, vk_referee_status(score), number, words);
         engine->parent = number;
     }
     engine->judged = number;
@@ -85,8 +81,7 @@ static void fold(VkEngine *engine, const VkRow *call, VkRow *event)
         *session = (VkOpenSession){.number = ++engine->sessions,
                                    .spec = vk_row_pick(call, NULL),
                                    .begun = vk_row_pick(event, NULL),
-                                   .signals = vk_row_pick(call, VK_COLUMNS("id")),
-                                   .answer = g_string_new(NULL)};
+                                   .signals = vk_row_pick(call, VK_COLUMNS("id"))};
     } else if (vk_row_is(event, "event", "end")) {
         close_session(session);
     } else if (vk_row_is(event, "event", "submit")) {
@@ -94,15 +89,17 @@ static void fold(VkEngine *engine, const VkRow *call, VkRow *event)
     } else if (vk_row_is(event, "event", "refuse")) {
         g_autofree char *words =
             g_strdup_printf("TFLOPS: NA  Average error: NA  Tier: NA  Verdict: refused\n%s\n", detail);
-        set_answer(session, VK_EXIT_NO, 0, words);
+        set_answer(engine, VK_EXIT_NO, 0, words);
     } else if (vk_row_is(event, "event", "score")) {
         fold_score(engine, call, event);
     } else if (vk_row_is(event, "event", "reply")) {
         session->cut = vk_row_is(event, "cut", "yes");
         if (!g_str_equal(detail, VK_NA))
-            g_string_append_printf(session->answer, "%s\n", detail);
+            g_string_append_printf(engine->answer.text, "%s\n", detail);
     } else if (vk_row_is(event, "event", "select")) {
         engine->parent = vk_row_int(event, "score");
+        if (vk_row_is(event, "fresh", "yes"))
+            engine->answer.score = 0;
     } else if (vk_row_is(event, "event", "keep")) {
         engine->incumbent = vk_row_int(event, "score");
     }
@@ -191,6 +188,7 @@ void vk_engine_play(VkEngine *engine)
     g_autofree char *seed = vk_tree_read((VkPlace){engine->folder, "inputs/seed.md"}, VK_TEXT_LIMIT);
     const size_t journaled = vk_journal_count(engine->journal);
     size_t cursor = 0;
+    g_autoptr(GString) text = engine->answer.text = g_string_new(NULL);
     for (VkRow *answer = vk_describe_task(engine->manifest, seed); answer;) {
         g_autoptr(GError) error = NULL;
         g_autoptr(VkRow) call = vk_runbook_step(engine->runbook, answer, &error);

@@ -58,6 +58,27 @@ static void print_session(const VkRow *conditions, const VkRow *call)
     printf("\n\nPrompt, on its standard input:\n%s", input);
 }
 
+/* Plays a runbook for as long as its answers are known beforehand, and returns its next call. */
+static VkRow *play_opening(VkRunbook *runbook, const VkRow *conditions, GString *installed)
+{
+    const char *const *foreseeable = VK_COLUMNS("install", "select", "note", "tally");
+    g_autofree char *seed = vk_seed_text("seed.md");
+    g_autoptr(VkRow) task = vk_describe_task(conditions, seed);
+    g_autoptr(VkRow) answer = vk_row_pick(conditions, NULL);
+    vk_spend_to_row((VkSpend){0}, answer);
+    VkRow *call = vk_runbook_step(runbook, task, NULL);
+    for (int step = 0; g_strv_contains(foreseeable, vk_row_get(call, "call")); step++) {
+        if (step == STEP_LIMIT)
+            vk_die("the method %s never starts an agent", vk_row_get(conditions, "method"));
+        if (vk_row_is(call, "call", "install") && !vk_row_is(call, "remove", "yes"))
+            g_string_append_printf(installed, "  %s%s (from the method)\n", vk_row_get(call, "path"),
+                                   vk_row_is(call, "folder", VK_NA) ? "" : "/");
+        vk_row_free(call);
+        call = vk_runbook_step(runbook, answer, NULL);
+    }
+    return call;
+}
+
 void vk_preview(const VkOrder *order)
 {
     g_autoptr(VkRunbook) runbook = NULL;
@@ -79,21 +100,19 @@ void vk_preview(const VkOrder *order)
     for (char **file = files; *file; file++)
         printf("  %s\n", *file);
 
-    g_autofree char *seed = vk_seed_text("seed.md");
-    g_autoptr(VkRow) task = vk_describe_task(conditions, seed);
-    g_autoptr(VkRow) answer = vk_row_pick(conditions, NULL);
-    vk_spend_to_row((VkSpend){0}, answer);
-    for (int step = 0; step < STEP_LIMIT; step++) {
-        g_autoptr(VkRow) call = vk_runbook_step(runbook, step ? answer : task, NULL);
-        if (vk_row_is(call, "call", "install") && !vk_row_is(call, "remove", "yes"))
-            printf("  %s%s (from the method)\n", vk_row_get(call, "path"),
-                   vk_row_is(call, "folder", VK_NA) ? "" : "/");
-        if (vk_row_is(call, "call", "agent")) {
-            print_session(conditions, call);
-            return;
-        }
-        if (vk_row_is(call, "call", "return"))
-            break;
-    }
-    vk_die("the method %s starts no agent", order->method);
+    g_autoptr(GString) installed = g_string_new(NULL);
+    g_autoptr(VkRow) call = play_opening(runbook, conditions, installed);
+    fputs(installed->str, stdout);
+    if (vk_row_is(call, "call", "agent"))
+        print_session(conditions, call);
+    else
+        printf("\nThe method's next step is `%s`, whose outcome cannot be foreseen.\n",
+               vk_row_get(call, "call"));
+}
+
+void vk_rehearse(const VkOrder *order, const VkRow *conditions)
+{
+    g_autoptr(VkRunbook) runbook = vk_runbook_load(order->method, order->settings, NULL, NULL);
+    g_autoptr(GString) installed = g_string_new(NULL);
+    vk_row_free(play_opening(runbook, conditions, installed));
 }

@@ -1,4 +1,4 @@
-/* What would be run, without running it. Both print to stdout; bad input is fatal. */
+/* What would be run, without running it. Output goes to stdout; bad input is fatal. */
 #ifndef VK_LAUNCH_PREVIEW_H
 #define VK_LAUNCH_PREVIEW_H
 
@@ -9,5 +9,8 @@ void vk_list_methods(void);
 
 /* The first session's files, command line and prompt. It needs no CLI, login or GPU. */
 void vk_preview(const VkOrder *order);
+
+/* Prints nothing, but fails on a mistake in the runbook's opening. `conditions` include the budget. */
+void vk_rehearse(const VkOrder *order, const VkRow *conditions);
 
 #endif

@@ -8,6 +8,7 @@
 #include "launch/budget.h"
 #include "launch/conclude.h"
 #include "launch/conditions.h"
+#include "launch/preview.h"
 #include "launch/stop.h"
 #include "launch/texts.h"
 #include "launch/worker.h"
@@ -197,6 +198,7 @@ static void open_agent(VkEngine *engine, VkRow *conditions)
         vk_agent_accepts(agent, &request, NULL);
         engine->cli = vk_cli_open(agent, NULL);
         vk_row_set(conditions, "agent_version", engine->cli->version);
+        vk_row_set(conditions, "endpoint", engine->cli->elsewhere ? engine->cli->upstream : NULL);
         vk_row_set(conditions, "billing",
                    g_str_equal(engine->cli->login, "key") ? "api-key" : "subscription");
     } else if (engine->program) {
@@ -277,6 +279,7 @@ int vk_run(const VkOrder *order, bool detach)
         close(vk_run_lock(engine.folder));
     if (origin && !vk_manifest_exists(engine.folder))
         vk_conditions_inherit(conditions, origin);
+    vk_rehearse(order, engine.manifest);
     open_agent(&engine, conditions);
     vk_conditions_examine(conditions);
     const int lock = vk_run_lock(engine.folder);

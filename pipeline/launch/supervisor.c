@@ -117,9 +117,8 @@ static void tell_reference(VkEngine *engine, VkDesk *desk)
 /* A worker that was interrupted may never have read its last answer, and then asks again. */
 static bool repeats_last(const VkEngine *engine, const VkRow *snapshot)
 {
-    const VkRow *last = vk_scores_row(engine->scores, engine->session.last_score);
-    return !engine->session.worker->has_asked && last &&
-           vk_row_is(last, "sha", vk_row_get(snapshot, "sha")) &&
+    const VkRow *last = vk_scores_row(engine->scores, engine->answer.score);
+    return !engine->answer.heard && last && vk_row_is(last, "sha", vk_row_get(snapshot, "sha")) &&
            vk_row_is(last, "version", vk_row_get(snapshot, "version"));
 }
 
@@ -144,13 +143,13 @@ static VkRow *take_submission(VkEngine *engine, const char *typed)
         return NULL;
     }
     const bool repeated = repeats_last(engine, snapshot);
-    session->worker->has_asked = true;
+    engine->answer.heard = true;
     if (repeated) {
         g_autofree char *folder = vk_snapshot_folder(engine->folder, engine->judged + 1);
-        g_autofree char *score = g_strdup_printf("%d", session->last_score);
+        g_autofree char *score = g_strdup_printf("%d", engine->answer.score);
         vk_remove_tree(folder, NULL);
         vk_journal_log(engine->journal, "repeat", session->number, NULL, VK_COLUMNS("score", score));
-        vk_desk_answer(desk, session->status, session->answer->str);
+        vk_desk_answer(desk, engine->answer.status, engine->answer.text->str);
         return NULL;
     }
     vk_worker_freeze(session->worker, true);
@@ -252,6 +251,7 @@ static VkRow *take_ending(VkEngine *engine, double tokens_at_start)
         return vk_engine_stop(engine, "fault", "given up after %d tries: %s", session->failures,
                               outcome.reason);
     vk_journal_log(engine->journal, "retry", session->number, outcome.reason, NULL);
+    engine->answer.heard = false;
     if (outcome.ending != VK_END_LOST)
         vk_engine_pause(engine, wait, outcome.reason);
     return NULL;
@@ -262,7 +262,8 @@ VkRow *vk_call_await(VkEngine *engine, G_GNUC_UNUSED const VkRow *call)
     VkOpenSession *session = &engine->session;
     double grace = 0;
     if (session->worker && session->submission) {
-        vk_desk_answer(session->worker->desk, session->status, session->answer->str);
+        vk_desk_answer(session->worker->desk, engine->answer.status, engine->answer.text->str);
+        engine->answer.heard = true;
         vk_worker_freeze(session->worker, false);
         grace = GRACE_SECONDS;
     }

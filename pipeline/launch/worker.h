@@ -16,8 +16,7 @@ struct VkWorker {
     double awake;             /* vk_monotonic() when it was last started or thawed */
     double tokens_at_start;
     bool silent;
-    bool has_asked; /* for a score */
-    int status;     /* VK_STILL_RUNNING, or its exit status */
+    int status; /* VK_STILL_RUNNING, or its exit status */
 };
 
 /* How a start ended. */

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# A scripted referee, for tests of the engine. It plays the tool whose name it is called by.
+#
+# A kernel's first line is its script: "// WORD...", with a word for each time that it is measured; the last word
+# repeats. A word is a number of TFLOPS, NUMBER/relaxed, fail (to build), wrong, or busy (not measured).
+# A line "// off: WORD" answers for other shapes and for replayed seeds.
+# Every call of vk-gemm is logged to $SCRIPTED/calls, and runs $SCRIPTED/during if that exists.
+set -eu
+
+row() {
+    local IFS=$'\t'
+    echo "$*"
+}
+
+hash_of() {
+    sha=$(sha256sum <"$1")
+    sha=${sha%% *}
+}
+
+gemm() {
+    local repeat=1 shape=512x512x512 off='' vendor=NA file='' words=(1) count=0
+    echo "$*" >>"$SCRIPTED/calls"
+    while [ $# -gt 0 ]; do
+        case $1 in
+        --repeat) repeat=$2 && shift ;;
+        --shape) shape=$2 off=yes && shift ;;
+        --seed) off=yes && shift ;;
+        --float | --timeout | --backend) shift ;;
+        --vendor) vendor=200 ;;
+        --*) ;;
+        *) file=$1 ;;
+        esac
+        shift
+    done
+    [ ! -e "$SCRIPTED/during" ] || bash "$SCRIPTED/during" >&2
+    sha=reference
+    if [ "$file" ]; then
+        hash_of "$file"
+        read -ra words < <(if [ "$off" ]; then sed -n 's|^// off:|//|p' "$file"; fi && cat "$file")
+        words=("${words[@]:1}")
+    fi
+    [ ! -s "$SCRIPTED/$sha" ] || read -r count <"$SCRIPTED/$sha"
+    echo $((count + repeat)) >"$SCRIPTED/$sha"
+    row kernel sha backend float device m n k warmup iters status tflops error norm_error ceiling detail seed \
+        vendor vendor_tflops vs_vendor
+    for ((i = count; i < count + repeat; i++)); do
+        local word=${words[i]:-${words[-1]}} status=ok error=1e-7 detail=NA
+        case $word in
+        fail) status=build-error detail='error: expected a kernel' ;;
+        wrong) status=wrong detail='c[1][2] is off' ;;
+        busy) status=not-measured detail='other work on the device' ;;
+        */relaxed) error=1e-4 ;;
+        esac
+        [ $status = ok ] || word=NA error=NA
+        # shellcheck disable=SC2086 # the shape is three columns
+        row "$file" "$sha" cpu f32 scripted ${shape//x/ } 10 100 $status "${word%/*}" $error $error 1000 "$detail" \
+            "${sha:0:8}$i" scripted $vendor ${vendor/200/0.5}
+    done
+}
+
+checklib() {
+    if [ $# = 0 ]; then
+        exec sed '1s/$/\thandwritten/; 2,$s/$/\tyes/'
+    fi
+    local file=${*: -1}
+    hash_of "$file"
+    row sha file
+    row "$sha" "${file##*/}"
+    sed -n "s/^#include \"\(.*\)\"/$sha\t\1/p" "$file"
+}
+
+case ${0##*/} in
+vk-gemm) gemm "$@" ;;
+vk-checklib) checklib "$@" ;;
+vk-device)
+    row backend float device id arch peak_tflops driver compiler isolation
+    row "${SCRIPTED_BACKEND:-cpu}" f32 "${SCRIPTED_DEVICE:-scripted}" scripted "${SCRIPTED_ARCH:-generic}" 1000 \
+        "${SCRIPTED_DRIVER:-1}" cc scripted
+    ;;
+vk-doctor)
+    row check status finding remedy
+    [ ! -e "$SCRIPTED/doctor" ] || cat "$SCRIPTED/doctor"
+    row sandbox ok NA NA
+    ;;
+esac
