@@ -1,3 +1,4 @@
+/* vk-tokens: counts what agents have spent. */
 #include "agent/tally.h"
 #include "base/process.h"
 #include "base/tool.h"

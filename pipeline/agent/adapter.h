@@ -33,6 +33,7 @@ struct VkAdapter {
     const char *transcripts;        /* a folder under HOME */
     const char *lost;          /* a regular expression for its complaint that a session cannot be resumed */
     const char *settings_file; /* under HOME, or NULL; it gets the value of $SETTINGS */
+    bool undated;              /* its stream has no times */
 
     void (*arguments)(const VkLaunch *launch, GStrvBuilder *words);
     void (*environment)(const VkLaunch *launch, GStrvBuilder *variables); /* may be NULL */

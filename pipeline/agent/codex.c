@@ -131,6 +131,7 @@ static const VkAdapter adapter = {
     .paths = "/responses(/compact)?",
     .transcripts = ".codex/sessions",
     .lost = "no rollout found|not found for thread",
+    .undated = true,
     .arguments = arguments,
     .decode = decode,
     .meter = meter,

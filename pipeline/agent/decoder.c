@@ -11,6 +11,7 @@ VkDecoder *vk_decoder_new(VkEventHandler *handler, void *data)
     VkDecoder *decoder = g_new(VkDecoder, 1);
     *decoder = (VkDecoder){.handler = handler,
                            .data = data,
+                           .time = NAN,
                            .parser = vk_json_parser_new(),
                            .speech = g_string_new(NULL),
                            .partial = g_string_new(NULL)};
@@ -38,12 +39,12 @@ void vk_remember(char **place, const char *text)
     }
 }
 
-static double time_of(VkJson line)
+static double time_of(const VkDecoder *decoder)
 {
-    const char *text = vk_json_text(line, "timestamp");
+    const char *text = vk_json_text(decoder->line, "timestamp");
     g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
     return time ? (double)g_date_time_to_unix(time) + g_date_time_get_microsecond(time) * 1e-6
-                : vk_json_number(line, "time");
+                : decoder->time;
 }
 
 void vk_emit(VkDecoder *decoder, VkEvent event)
@@ -57,7 +58,7 @@ void vk_emit(VkDecoder *decoder, VkEvent event)
         decoder->problem = "a reply has no id";
         return;
     }
-    event.time = time_of(decoder->line);
+    event.time = time_of(decoder);
     if (!event.session)
         event.session = decoder->session;
     decoder->handler(&event, decoder->data);

@@ -16,6 +16,7 @@ typedef struct {
 
     /* What the adapters remember. */
     char *session, *model, *workflows; /* the ids of those that were started */
+    double time;                       /* for lines that have none */
     GString *speech;
     bool unfinished; /* the record would be broken off if it ended here */
     bool metering;   /* the meter has started and not stopped */

@@ -284,10 +284,16 @@ void vk_exchange_end(VkExchange *exchange, bool abandoned, GString *out)
     g_free(exchange);
 }
 
+char *vk_meter_stamp(void)
+{
+    return g_strdup_printf("{\"type\":\"meter-time\",\"time\":" VK_TIME_FORMAT "}\n", vk_now());
+}
+
 bool vk_meter_decode(VkDecoder *decoder, VkJson line, const char *type)
 {
     if (!g_str_has_prefix(type, "meter-"))
         return false;
+    decoder->time = vk_json_number(line, "time");
     vk_remember(&decoder->session, vk_json_text(line, "session"));
     if (g_str_equal(type, "meter-start")) {
         if (decoder->metering)

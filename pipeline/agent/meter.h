@@ -43,6 +43,9 @@ void vk_exchange_feed(VkExchange *exchange, const char *bytes, size_t size, GStr
 /* Frees it. `abandoned`: it was the CLI that hung up. */
 void vk_exchange_end(VkExchange *exchange, bool abandoned, GString *out);
 
+/* A line that dates those after it, in a stream that has no times. */
+char *vk_meter_stamp(void);
+
 /* Emits the events of a line of the record. False if the line is not the meter's. */
 bool vk_meter_decode(VkDecoder *decoder, VkJson line, const char *type);
 

@@ -269,7 +269,11 @@ static bool drain(VkSession *session, Output *output, GError **error)
     for (ssize_t all = 0; all <= PIPE_SIZE && (got = read(output->from, block, sizeof block)) > 0;
          all += got) {
         output->size += got;
-        if (output->size < LOG_LIMIT && !vk_write_all(output->log, block, (size_t)got))
+        const bool undated = output == &session->out && session->cli->agent->adapter->undated &&
+                             session->stream->partial->len == 0;
+        g_autofree char *stamp = undated ? vk_meter_stamp() : g_strdup("");
+        if (output->size < LOG_LIMIT && !(vk_write_all(output->log, stamp, strlen(stamp)) &&
+                                          vk_write_all(output->log, block, (size_t)got)))
             return vk_fail_errno(error, "cannot write the agent's output to %s", session->logs);
         if (output == &session->err) {
             complain(session, block, (size_t)got);

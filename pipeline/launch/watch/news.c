@@ -1,0 +1,228 @@
+#include "launch/watch/news.h"
+
+#include "agent/decoder.h"
+#include "agent/session.h"
+#include "base/reader.h"
+#include "base/rubric.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { RECENT_BYTES = 4 << 20, SPEECH_LINES = 12, RESULT_LINES = 3 };
+
+/* A file that only grows, but for a cut last line that a resumed run removes. */
+typedef struct {
+    char *path;
+    off_t done;
+    char *header;
+    double modified;
+} Tail;
+
+struct VkNews {
+    Tail events, scores, stream, output;
+    VkDecoder *decoder;
+    GArray *items;
+    bool recent;
+    int asked;
+    double best;
+    char *best_version;
+};
+
+static void G_GNUC_PRINTF(5, 6)
+    add(VkNews *news, double time, const char *label, int lines, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const VkNewsItem item = {time, label, g_strdup_vprintf(format, values), lines};
+    va_end(values);
+    g_array_append_val(news->items, item);
+}
+
+/* The whole lines that are new, or NULL. */
+static char *new_lines(Tail *tail, bool recent)
+{
+    const int fd = open(tail->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    struct stat status;
+    fstat(fd, &status);
+    tail->modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
+    if (recent && tail->done == 0)
+        tail->done = MAX(status.st_size - RECENT_BYTES, 0);
+    const size_t room = (size_t)MAX(status.st_size - tail->done, 0);
+    g_autofree char *text = g_malloc(room + 1);
+    const ssize_t got = pread(fd, text, room, tail->done);
+    close(fd);
+    char *end = got > 0 ? memrchr(text, '\n', (size_t)got) : NULL;
+    if (!end)
+        return NULL;
+    tail->done += end + 1 - text;
+    return g_utf8_make_valid(text, end + 1 - text);
+}
+
+static GPtrArray *new_rows(Tail *tail)
+{
+    g_autofree char *lines = new_lines(tail, false);
+    if (!lines)
+        return g_ptr_array_new();
+    if (!tail->header)
+        tail->header = g_strndup(lines, strcspn(lines, "\n") + 1);
+    g_autofree char *table = g_strconcat(tail->header, lines, NULL);
+    return vk_parse_rows(tail->path, table, VK_COLUMNS("time"), NULL);
+}
+
+static void from_agent(const VkEvent *event, void *data)
+{
+    VkNews *news = data;
+    const double time = isnan(event->time) ? news->stream.modified : event->time;
+    const char *who = event->subagent ? "(subagent) " : "", *text = event->text ? event->text : "";
+    if (event->kind == VK_EVENT_TEXT)
+        add(news, time, "says", SPEECH_LINES, "%s%s", who, text);
+    else if (event->kind == VK_EVENT_TOOL)
+        add(news, time, "does", 1, "%s%s: %s", who, event->name ? event->name : "a tool", text);
+    else if (event->kind == VK_EVENT_TOOL_RESULT && *text)
+        add(news, time, "gets", RESULT_LINES, "%s%s", who, text);
+}
+
+static void from_score(VkNews *news, const VkRow *score)
+{
+    const double time = vk_row_number(score, "time"), tflops = vk_row_number(score, "tflops");
+    const char *version = vk_row_get(score, "version"), *tier = vk_row_get(score, "tier");
+    news->asked += !vk_row_is(score, "role", "method");
+    if (!vk_row_is(score, "verdict", "scored")) {
+        add(news, time, "SCORE", 1, "v%s %s: %s", version, vk_row_get(score, "verdict"),
+            vk_row_get(score, "reason"));
+        return;
+    }
+    const bool record = g_str_equal(tier, vk_tier_name(VK_TIER_FP32)) && tflops > news->best;
+    if (record) {
+        news->best = tflops;
+        vk_remember(&news->best_version, version);
+    }
+    add(news, time, "SCORE", 1, "v%s %.4g TFLOPS, %s%s", version, tflops, tier,
+        record ? ": the best so far" : "");
+}
+
+static void from_event(VkNews *news, const VkRow *event)
+{
+    static const struct {
+        const char *event, *words;
+    } worded[] = {
+        {"start", "starts"},
+        {"resume", "resumes"},
+        {"stop", "stops"},
+        {"budget", "has a larger budget"},
+        {"change", "goes on with another"},
+        {"retry", "will try again"},
+        {"pause", "has its clock stopped"},
+        {"intervention", "sends the worker back"},
+        {"refuse", "refuses a score"},
+        {"void", "strikes out a score"},
+        {"note", "decides"},
+    };
+    const double time = vk_row_number(event, "time");
+    const char *detail = vk_row_is(event, "detail", VK_NA) ? NULL : vk_row_get(event, "detail");
+    const char *workflow = strstr(vk_row_get(event, "data"), "name=workflow_");
+    if (vk_row_is(event, "event", "agent"))
+        add(news, time, "RUN", 1, "starts session %s: %s", vk_row_get(event, "session"),
+            vk_row_get(event, "role"));
+    else if (vk_row_is(event, "event", "signal") && workflow && detail)
+        add(news, time, "does", 1, "workflow %s: %s", strchr(workflow, '_') + 1, detail);
+    for (size_t i = 0; i < G_N_ELEMENTS(worded); i++)
+        if (vk_row_is(event, "event", worded[i].event))
+            add(news, time, "RUN", RESULT_LINES, "%s%s%s", worded[i].words, detail ? ": " : "",
+                detail ? detail : "");
+}
+
+VkNews *vk_news_new(const char *folder, bool recent)
+{
+    VkNews *news = g_new(VkNews, 1);
+    *news = (VkNews){.events.path = g_build_filename(folder, "events.tsv", NULL),
+                     .scores.path = g_build_filename(folder, "scores.tsv", NULL),
+                     .stream.path = g_build_filename(folder, "logs", VK_STREAM_NAME, NULL),
+                     .output.path = g_build_filename(folder, "logs", "stdout.txt", NULL),
+                     .decoder = vk_decoder_new(from_agent, news),
+                     .recent = recent};
+    return news;
+}
+
+void vk_news_free(VkNews *news)
+{
+    Tail *const tails[] = {&news->events, &news->scores, &news->stream, &news->output};
+    for (size_t i = 0; i < G_N_ELEMENTS(tails); i++) {
+        g_free(tails[i]->path);
+        g_free(tails[i]->header);
+    }
+    vk_decoder_free(news->decoder);
+    g_free(news->best_version);
+    g_free(news);
+}
+
+static void item_clear(void *item)
+{
+    g_free(((VkNewsItem *)item)->text);
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const double first = ((const VkNewsItem *)a)->time, second = ((const VkNewsItem *)b)->time;
+    return (first > second) - (first < second);
+}
+
+GArray *vk_news_take(VkNews *news)
+{
+    news->items = g_array_new(FALSE, FALSE, sizeof(VkNewsItem));
+    g_array_set_clear_func(news->items, item_clear);
+    g_autoptr(GPtrArray) events = new_rows(&news->events);
+    for (guint i = 0; i < events->len; i++)
+        from_event(news, events->pdata[i]);
+    g_autoptr(GPtrArray) scores = new_rows(&news->scores);
+    for (guint i = 0; i < scores->len; i++)
+        from_score(news, scores->pdata[i]);
+    g_autofree char *stream = new_lines(&news->stream, news->recent);
+    if (stream)
+        vk_decode_bytes(news->decoder, stream, strlen(stream));
+    g_autofree char *output = new_lines(&news->output, news->recent);
+    if (output)
+        add(news, news->output.modified, "says", SPEECH_LINES, "%s", output);
+    g_array_sort(news->items, by_time);
+    return g_steal_pointer(&news->items);
+}
+
+/* The budget does not count what a run has inherited. */
+static double own(const VkRow *manifest, const char *total, const char *inherited)
+{
+    return fmax(vk_row_number(manifest, total), 0) - fmax(vk_row_number(manifest, inherited), 0);
+}
+
+char *vk_news_standing(const VkNews *news, const VkRow *manifest, bool alive)
+{
+    const struct {
+        const char *budget, *format;
+        double spent;
+    } budgets[] = {
+        {"budget_usd", "$%.2f", own(manifest, "cost_usd", "from_cost_usd")},
+        {"budget_min", "%.1f min", own(manifest, "minutes", "from_minutes")},
+        {"budget_tokens", "%.0f tokens", own(manifest, "tokens", "from_tokens")},
+        {"budget_scores", "%.0f scores", news->asked},
+    };
+    GString *line = g_string_new(
+        alive || !vk_row_is(manifest, "state", "running") ? vk_row_get(manifest, "state") : "killed");
+    if (!vk_row_is(manifest, "stop_reason", VK_NA))
+        g_string_append_printf(line, " (%s)", vk_row_get(manifest, "stop_reason"));
+    if (news->best_version)
+        g_string_append_printf(line, "; best %.4g TFLOPS (v%s)", news->best, news->best_version);
+    else
+        g_string_append_printf(line, "; no %s score", vk_tier_name(VK_TIER_FP32));
+    const char *before = "; left: ";
+    for (size_t i = 0; i < G_N_ELEMENTS(budgets); i++) {
+        const double left = vk_row_number(manifest, budgets[i].budget) - budgets[i].spent;
+        if (isnan(left))
+            continue;
+        g_string_append_printf(g_string_append(line, before), budgets[i].format, fmax(left, 0));
+        before = ", ";
+    }
+    return g_string_free(line, FALSE);
+}
