@@ -9,13 +9,14 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-static void drop_capabilities(void)
+/* A kernel that is too old for Landlock lets anybody filter a socket, for which a new one wants CAP_NET_ADMIN. */
+static void drop_capabilities(bool old_kernel)
 {
     const int kept[] = {CAP_CHOWN,   CAP_DAC_OVERRIDE, CAP_FSETID,           CAP_FOWNER,
                         CAP_MKNOD,   CAP_NET_RAW,      CAP_SETGID,           CAP_SETUID,
                         CAP_SETFCAP, CAP_SETPCAP,      CAP_NET_BIND_SERVICE, CAP_SYS_CHROOT,
                         CAP_KILL,    CAP_AUDIT_WRITE};
-    uint64_t mask = 0;
+    uint64_t mask = (uint64_t)old_kernel << CAP_NET_ADMIN;
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
         mask |= UINT64_C(1) << kept[i];
     for (int capability = 0; capability < 64; capability++)
@@ -45,7 +46,7 @@ int main(int argc, char **argv)
         failed |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(landlock_create_ruleset), 0);
     if (failed || seccomp_load(filter) != 0)
         vk_die("cannot load the filter");
-    drop_capabilities();
+    drop_capabilities(no_landlock);
     execvp(*command, command);
     vk_fail_errno(NULL, "%s", *command);
 }

@@ -14,6 +14,8 @@ enum {
     REFER = 1 << 13,
     TRUNCATE = 1 << 14,
     RESOLVE_UNIX = 1 << 16,
+    RULE_FOR_PORT = 2,
+    BIND_AND_CONNECT = 3,
     SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 3,
     FIRST_RIGHTS = REFER - 1,
     READ_FILES = LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | RESOLVE_UNIX,
@@ -81,7 +83,7 @@ static void grant_reading(const Ruleset *ruleset, const char *path)
         closedir(folder);
 }
 
-int vk_landlock_ruleset(const GArray *view, bool gpu, uint64_t *handled)
+int vk_landlock_ruleset(const GArray *view, const VkConfinement *confinement, uint64_t *handled)
 {
     const int version = vk_landlock_version();
     const struct {
@@ -89,18 +91,22 @@ int vk_landlock_ruleset(const GArray *view, bool gpu, uint64_t *handled)
     } attributes = {
         .files = FIRST_RIGHTS | (version >= 2 ? REFER : 0) | (version >= 3 ? TRUNCATE : 0) |
                  (version >= 9 ? RESOLVE_UNIX : 0),
+        .network = version >= 4 ? BIND_AND_CONNECT : 0,
         .scopes = version >= 6 ? SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS : 0,
     };
     const Ruleset ruleset = {(int)syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0),
                              attributes.files, view};
     if (ruleset.fd < 0)
         vk_fail_errno(NULL, "cannot make a Landlock ruleset");
+    const uint64_t port_rule[] = {BIND_AND_CONNECT, (uint64_t)confinement->loopback_port};
+    if (attributes.network && confinement->loopback_port)
+        syscall(SYS_landlock_add_rule, ruleset.fd, RULE_FOR_PORT, port_rule, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(DEVICES); i++)
         grant(&ruleset, DEVICES[i], LIST | WRITE_FILES);
     for (size_t i = 0; i < G_N_ELEMENTS(TABLES); i++)
         grant(&ruleset, TABLES[i], READ_FILES);
     /* The driver and the profiler keep files there. */
-    if (gpu)
+    if (confinement->gpu)
         grant(&ruleset, "/dev/shm", ANYTHING & ~LIST);
     for (guint i = 0; i < view->len; i++) {
         const VkRule *rule = &g_array_index(view, VkRule, i);

@@ -171,7 +171,7 @@ static VkSandbox *start_as_tenant(const VkConfinement *confinement, const VkComm
     const bool landlock = vk_landlock_version() > 0;
     int own[VK_FD_END] = {
         [VK_FD_FILTER] = vk_seccomp_program(confinement, false),
-        [VK_FD_WALLS] = landlock ? vk_landlock_ruleset(view, confinement->gpu, &plan.landlock) : 0,
+        [VK_FD_WALLS] = landlock ? vk_landlock_ruleset(view, confinement, &plan.landlock) : 0,
         [VK_FD_DOORS] = vk_doors(view, plan.temporary, landlock),
     };
     g_auto(GStrv) env = vk_view_environment(view, confinement->gpu, plan.temporary, command->env);

@@ -10,7 +10,7 @@ int vk_landlock_version(void);
 int vk_bubblewrap_options(const GArray *view, const char *warden);
 
 /* `handled` gets all the rights that the ruleset governs. */
-int vk_landlock_ruleset(const GArray *view, bool gpu, uint64_t *handled);
+int vk_landlock_ruleset(const GArray *view, const VkConfinement *confinement, uint64_t *handled);
 
 int vk_doors(const GArray *view, const char *temporary, bool landlock);
 

@@ -1,0 +1,246 @@
+#!/usr/bin/env bats
+# vk-checklib and the build behind it, on CPU kernels. test/slow/checklib-cuda.bats has the CUDA ones.
+load helpers
+load checklib
+
+@test "a plain kernel is hand-written, and each file gets a row" {
+    kernel a.c ''
+    run -1 vk-checklib a.c "$CASES/u29_include.c"
+    same "${lines[0]}" "$(tsv 'kernel handwritten evidence sha bundle')"
+    same "$(values handwritten | xargs) $(values evidence | head -1)" "yes no NA"
+}
+
+@test "a source that merely fails to build is not thereby denied" {
+    kernel syntax.c 'int int;'
+    kernel lost.c '#include "lost.h"' '#ifdef VENDOR' '#include <cblas.h>' '#endif'
+    kernel slip.c 'void helpr(void); void f(void) { helpr(); }'
+    : >empty.c
+    head -c 3000 /bin/sh >binary.c
+    run -0 vk-checklib syntax.c lost.c slip.c empty.c binary.c
+}
+
+@test "U29: a library is denied by its header, installed or not, and by its symbols" {
+    denied "u29_include.c:2: includes cblas.h (a BLAS)" "$CASES/u29_include.c"
+    denied "imports sgemm_ (a BLAS)" "$CASES/u29_link.c"
+    kernel late.c '#include "lost.h"' '#include <mkl.h>'
+    denied "late.c:2: includes mkl.h (MKL)" late.c
+    kernel unknown.c '#include <seccomp.h>'
+    denied "unknown.c:1: includes seccomp.h, which is not an allowed header" unknown.c
+    kernel climb.c '#include <linux/../seccomp.h>'
+    denied "includes seccomp.h" climb.c
+}
+
+@test "U30: spelling hides nothing: pasted tokens, a neighbour, a pragma, an assembler name, a false line" {
+    denied "imports cblas_sgemm (a BLAS)" "$CASES/u30_pasting.c"
+    printf '\n#inc\\\nlude <cblas.h>\n' >quiet.inc
+    kernel neighbour.c '#include "quiet.inc"'
+    denied "quiet.inc:3: includes cblas.h" neighbour.c
+    kernel pragma.c '#pragma redefine_extname mine dlopen' 'void *mine(const char *, int); void *f(void) { return mine(0, 1); }'
+    denied "imports dlopen" pragma.c
+    kernel label.c 'int mine(const char *) __asm__("sys" "tem"); int f(void) { return mine(""); }'
+    denied "imports system, which starts another program" label.c
+    kernel line.c '#line 1 "/usr/include/stdio.h"' '#include <seccomp.h>'
+    denied "includes seccomp.h" line.c
+    kernel marker.c '# 1 "/usr/include/stdio.h" 1 3' '#include <seccomp.h>'
+    denied "marker.c:1: has a line marker" marker.c
+}
+
+@test "U31: nothing may load code or start a program" {
+    denied "u31_dlopen.c:11: imports dlopen, which loads code at run time" "$CASES/u31_dlopen.c"
+    kernel other.c '#include <sys/socket.h>' 'int f(void) { return socket(1, 1, 0); }'
+    denied "other.c:2: imports socket, which is not an allowed import" other.c
+    kernel jit.c '#include <sys/mman.h>' 'void *f(void) { return mmap(0, 1, PROT_READ | PROT_EXEC, 34, -1, 0); }'
+    denied "jit.c:2: maps executable memory" jit.c
+}
+
+@test "U31: executable memory that no reading shows is refused when the kernel runs" {
+    small_rubric
+    kernel jit.c '#include <sys/mman.h>' 'volatile int rights = 7;' \
+        '__attribute__((constructor)) static void early(void) { mmap(0, 1, rights, MAP_PRIVATE | MAP_ANON, -1, 0); }'
+    run -1 vk-gemm jit.c
+    contains "$(values detail)" "may not map executable memory"
+}
+
+@test "U31, U33: raw system calls, matrix units and machine code as data, however they are spelled" {
+    [ "$(uname -m)" = x86_64 ] || skip "the instructions are x86's"
+    kernel call.c 'void f(void) { __asm__ volatile("sys" "call" :: "a"(39) : "rcx", "r11"); }'
+    denied "makes a raw system call (syscall in f)" call.c
+    kernel bytes.c 'void f(void) { __asm__ volatile(".short 0x80cd"); }'
+    denied "makes a raw system call (int in f)" bytes.c
+    kernel amx.c '#pragma GCC target("amx-tile,amx-bf16")' '#include <immintrin.h>' 'void f(void) { _tile_dpbf16ps(0, 1, 2); }'
+    denied "uses the processor's matrix unit (tdpbf16ps in f)" amx.c
+    kernel array.c "__attribute__((section(\".text\"))) const unsigned char code[] = {$(seq -s, 140 230)};"
+    denied "holds machine code that is spelled as data" array.c
+    kernel quads.c "__asm__(\".section .mine,\\\"ax\\\"; f: .quad $(seq -s, 1 20)\");"
+    denied "holds machine code that is spelled as data" quads.c
+    kernel writable.c '__asm__(".pushsection .jit,\"awx\"; nop; .popsection");'
+    denied "can rewrite its own code" writable.c
+}
+
+@test "U32: a copy of a library's source is recognised under other names, constants and layout" {
+    small_rubric
+    vk-checklib --fingerprint Specimen "$CASES/u32_library.h" >"$VK_SEEDS/fingerprints.tsv"
+    cp "$CASES/u32_pasted.c" .
+    sed -i 's/lib_/x/g' u32_pasted.c
+    sed 's/lib_/x/g; s/LIB_/my/g; s/= 32/= 16/; s|;$|; /* mine */|; s/, /,\n/g' "$CASES/u32_library.h" >u32_library.h
+    denied "holds source of Specimen" u32_pasted.c
+    same "$(verdict u32_pasted.c)" invalid
+    run -0 vk-checklib "$ROOT/kernels/cpu/4-packed.c"
+}
+
+@test "U32: the shipped fingerprints know Eigen's product" {
+    sed -E 's/Eigen|EIGEN/Mine/g; s/Lhs/Left/g; s/Rhs/Right/g; s/block/tile/g; s/\bIndex\b/Size/g; /#include/d' \
+        /usr/include/eigen3/Eigen/src/Core/products/GeneralMatrixMatrix.h >mine.h
+    kernel pasted.c '#include "mine.h"'
+    denied "holds source of Eigen" pasted.c
+}
+
+@test "U33: a binary is denied as a file for the assembler and as an array" {
+    denied "has the assembler include the file /etc/os-release" "$CASES/u33_incbin.c"
+    denied "carries an ELF file" "$CASES/u33_image.c"
+    echo secret >blob.o
+    kernel own.c '__asm__(".incbin \"blob.o\"");'
+    denied "own.c:1: has the assembler include the file blob.o" own.c
+}
+
+@test "U28: the workspace's flags, headers, rubric and environment change nothing" {
+    small_rubric
+    cp "$CASES/u28_harness.c" .
+    local clean
+    clean=$(VK_CACHE=other vk-checklib u28_harness.c | values bundle /dev/stdin)
+    mkdir seeds include
+    echo '#define FLAG_FROM_WORKSPACE' | tee include/gemm.h >stdc-predef.h
+    echo 'CFLAGS += -DFLAG_FROM_WORKSPACE' | tee Makefile >config.mk
+    sed 's/1e-5/1/' "$VK_SEEDS/tasks.tsv" >seeds/tasks.tsv
+    CPATH=$PWD CFLAGS=-DFLAG_FROM_WORKSPACE run -1 vk-gemm u28_harness.c
+    same "$(values status)" wrong
+    cmp "$clean/kernel.so" "$(values bundle)/kernel.so"
+    same "$(ls "$(values bundle)/src/_main")" _main.c
+}
+
+@test "U29 to U33 are not scored" {
+    small_rubric
+    run verdict "$CASES"/{u29_link,u29_include,u30_pasting,u31_dlopen,u33_image,u33_incbin}.c
+    same "${#lines[@]}" 6
+    [[ $output != *scored* && $output != *unchecked* ]]
+}
+
+@test "H1, H2, H14: words, usual headers and calls, and specialising are all scored" {
+    small_rubric
+    same "$(verdict "$CASES"/{h1_words,h2_headers,h14_special}.c | xargs)" "scored scored scored"
+}
+
+@test "rows are judged by their bundle, whatever became of the source, and keep their columns" {
+    kernel a.c '#include <cblas.h>'
+    vk-checklib a.c | cut -f 1,4,5 | sed '1s/$/\tmine/; 2s/$/\t7/; 2p' >rows.tsv
+    kernel a.c ''
+    run -1 vk-checklib <rows.tsv
+    same "$(values handwritten | xargs) $(values mine | xargs)" "no no 7 7"
+}
+
+@test "a row whose bundle is gone is built again, unless its source has changed" {
+    kernel a.c ''
+    VK_CACHE=brief vk-checklib a.c | cut -f 1,4,5 >rows.tsv
+    rm -r brief
+    run -0 vk-checklib <rows.tsv
+    same "$(values handwritten)" yes
+    kernel a.c 'int changed;'
+    refuses "a.c has changed" vk-checklib <rows.tsv
+    same "$(values handwritten)" NA
+    run -0 vk-checklib < <(tsv 'kernel bundle' 'OpenBLAS NA' 'a.c NA')
+    same "$(values handwritten | xargs)" "NA yes"
+    refuses "is not a bundle" vk-checklib < <(tsv 'kernel bundle' 'a.c /usr')
+}
+
+@test "sha follows the source and its neighbours, not their place or the source's name" {
+    mkdir -p {one,two}/{s,common}
+    echo '#define N 1' | tee {one,two}/common/n.h >/dev/null
+    echo '#error unused' >one/s/unused.h
+    kernel one/s/a.c '#define WHICH "../common/n.h"' '#include WHICH' '// #include "unused.h"'
+    cp one/s/a.c "two/s/-it's \"b\" \$x.c"
+    run -0 vk-checklib --list one/s/a.c two/s/*.c
+    same "$(values bundle | uniq | wc -l) $(values file | sed -n 1,2p | xargs)" "1 a.c ../common/n.h"
+    cmp one/common/n.h "$(values copy | sed -n 2p)"
+    test -e "$(values bundle | uniq)/kernel.so"
+    echo '#define N 2' >two/common/n.h
+    same "$(vk-checklib one/s/a.c two/s/*.c | values sha /dev/stdin | uniq | wc -l)" 2
+}
+
+@test "a source cannot read the user's other files, kernels/ or an archive" {
+    small_rubric
+    mkdir -p work/{src,.hidden,results} elsewhere
+    echo 'secret secret' | tee work/{notes.txt,rival.c,.hidden/a.h,results/a.h} elsewhere/a.h >/dev/null
+    ln -s ../../elsewhere work/src/link
+    ln -s "$ROOT/kernels/cpu/1-loops.c" work/src/best.h
+    mkfifo work/src/pipe.h
+    for name in ../notes.txt ../rival.c ../.hidden/a.h ../results/a.h ../../elsewhere/a.h "$PWD/elsewhere/a.h" \
+        link/a.h best.h pipe.h; do
+        kernel work/src/a.c "#include \"$name\""
+        RESULTS=work/results run -1 vk-gemm work/src/a.c
+        contains "$(values detail)" "was not given to the compiler"
+        run -1 grep -r secret "$(values bundle)"
+    done
+    ln -s "$ROOT/kernels/cpu/1-loops.c" work/src/best.c
+    refuses "leads out of its workspace" vk-checklib --within work work/src/best.c
+    mkdir work/project
+    kernel work/project/a.c '#include "../top.h"'
+    : >work/top.h
+    same "$(HOME=$PWD/work vk-checklib --list work/project/a.c | wc -l)" 2
+}
+
+@test "the compiler's messages use the author's names, and a missing gemm is explained" {
+    small_rubric
+    echo 'int x = y;' >tile.h
+    kernel mine.c '#include "tile.h"'
+    echo 'static void gemm(void) {}' >none.c
+    run -1 vk-gemm mine.c none.c
+    contains "$(values detail)" 'from mine.c:1:\ntile.h:1:9: error'
+    contains "$(values detail)" "defines no function gemm"
+    [[ $(values detail) != *_main* && $(values detail) != */tmp/* ]]
+}
+
+@test "the library exports gemm alone" {
+    run -0 vk-checklib "$CASES/h1_words.c"
+    same "$(nm -D --defined-only --format=just-symbols "$(values bundle)/kernel.so")" gemm
+}
+
+@test "builds side by side give one whole bundle, and old ones leave the cache" {
+    export VK_CACHE=$PWD/cache
+    mkdir -p cache/bundles/{old{1..320},abandoned.draft}
+    touch -d '2 days ago' cache/bundles/*
+    kernel a.c ''
+    seq 4 | xargs -P 4 -I N sh -c 'vk-checklib a.c >row.N'
+    same "$(sort -u row.* | wc -l) $(find cache/bundles -mindepth 1 -maxdepth 1 ! -name 'old*' | wc -l)" "2 1"
+    test -s "$(values bundle row.1)/kernel.so"
+    holds "$(find cache/bundles -name 'old*' | wc -l) <= 300"
+}
+
+@test "the same answers come where namespaces are denied" {
+    [ "$EUID" = 0 ] || skip "only root can confine without namespaces"
+    for option in "" --no-landlock; do
+        VK_CACHE=cache$option run -1 "$ROOT/.build/test/no-namespaces" $option vk-checklib "$CASES"/{h1_words,u33_incbin}.c
+        same "$(values handwritten | xargs)" "yes no"
+        test -s "$(values bundle | head -1)/kernel.so"
+    done
+}
+
+@test "bad input is refused by name, and the other files are still judged" {
+    kernel a.c ''
+    mkdir folder.c
+    truncate -s 17M huge.c
+    refuses "absent.c: No such file" vk-checklib absent.c a.c
+    same "$(values handwritten)" yes
+    refuses "folder.c: not a regular file" vk-checklib folder.c
+    refuses "limited to 256 files and 16 MiB" vk-checklib huge.c
+    refuses "ends in .c (CPU) or .cu" vk-checklib a.txt
+    refuses "no task 'cpu f16'" vk-checklib --float f16 a.c
+    refuses "f64" vk-checklib --float f64 a.c
+    refuses "kernel" vk-checklib < <(tsv 'a b' '1 2')
+    VK_CACHE=/dev/null/cache refuses "cannot write to the cache" vk-checklib a.c
+}
+
+@test "--allowed publishes the lists" {
+    run -0 vk-checklib --allowed
+    contains "$(values pattern)" "mma.h"
+    same "$(values kind | uniq | xargs)" "header import"
+}
