@@ -12,8 +12,9 @@ static const char PRELUDE[] =
     "mkdir -p \"$HOME\"; TMPDIR=$(mktemp -d)\n"
     "[ -z \"$4\" ] || printf %s \"$SETTINGS\" | install -D -m 644 /dev/stdin \"$HOME/$4\"\n"
     "(cd \"$2\" && exec \"$1\" TCP-LISTEN:$3,bind=127.0.0.1,reuseaddr,nodelay,backlog=128,fork "
-    "UNIX-CONNECT:" VK_SOCKET_NAME ") </dev/null >/dev/null 2>&1 &\n"
-    "until (: <>/dev/tcp/127.0.0.1/$3) 2>/dev/null; do kill -0 $! || exit; sleep 0.01; done\n"
+    "UNIX-CONNECT:" VK_SOCKET_NAME ") </dev/null >/dev/null 2>\"$TMPDIR/log\" &\n"
+    "until (: <>/dev/tcp/127.0.0.1/$3) 2>/dev/null; do kill -0 $! 2>/dev/null || { cat \"$TMPDIR/log\" >&2; "
+    "exit 1; }; sleep 0.01; done\n"
     "shift 4; unset SETTINGS; exec \"$@\"";
 
 /* Without namespaces the sandbox shares the machine's loopback. */

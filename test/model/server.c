@@ -94,10 +94,13 @@ static struct MHD_Response *response_of(const GString *body)
     return MHD_create_response_from_buffer(body->len, body->str, MHD_RESPMEM_MUST_COPY);
 }
 
-static struct MHD_Response *error_response(const Wire *wire, const char *fault, unsigned *status)
+static struct MHD_Response *error_response(struct MHD_Connection *connection, const Wire *wire,
+                                           const char *fault, unsigned *status)
 {
     g_autoptr(GString) body = g_string_new(NULL);
     *status = wire->error(fault, body);
+    g_autofree char *credentials = credentials_of(connection);
+    g_string_replace(body, "@KEY@", credentials, 0);
     struct MHD_Response *response = response_of(body);
     const char *seconds = strchr(fault, ' ');
     if (seconds && g_str_has_prefix(fault, "limit")) {
@@ -125,7 +128,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, const Wire *wi
         *broken = (Broken){g_steal_pointer(&body), g_str_equal(reply.fault, "hang")};
         response = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 4096, send_then_break, broken, NULL);
     } else {
-        response = error_response(wire, reply.fault, &status);
+        response = error_response(connection, wire, reply.fault, &status);
     }
     MHD_add_response_header(response, "content-type",
                             stream && status == MHD_HTTP_OK ? "text/event-stream" : "application/json");

@@ -1,0 +1,238 @@
+#!/usr/bin/env bats
+# The real CLIs against a scripted model that fails, and the methods that only Claude Code has.
+# shellcheck disable=SC2154,SC2016 # bats sets $stderr; the scripts' variables are the worker's
+load ../helpers
+load ../engine/helpers
+load ../model/model
+load ../model/runs
+
+one_conversation() {
+    same "$(fact stop_reason) $(fact sessions) $(column session tokens | tr ' ' '\n' | sort -u | wc -l)" 'self-stop 1 1'
+}
+
+last_request() {
+    request "$(values number "$MODEL_DIR/served.tsv" | tail -1)" "$@"
+}
+
+# weathers AGENT: whoever tries again, the CLI or the bench, the conversation goes on.
+weathers() {
+    scripted_referee
+    start_model <<END
+run echo the-first-step
+fault rate-limit 1
+fault overload
+fault cut
+run echo // 100 >src/gemm_f32_v1.c; ./task1.sh run --ver 1
+END
+    run -0 make_run -- "$1"
+    one_conversation
+    same "$(column verdict) $(fact estimate)" 'scored yes'
+    reasons=$(events pause)
+    contains "$reasons" 'rate limit (HTTP 429)'
+    contains "$reasons" 'overload (HTTP 5'
+    contains "$reasons" 'the stream was cut'
+    contains "$(last_request)" the-first-step
+    contains "$(last_request)" "$(cat "$ROOT/seeds/resume.md")"
+    read -r _ limited after _ <<<"$(served time)"
+    holds "$after - $limited >= 1"
+    holds "$(fact minutes) * 60 < $(fact ended) - $(fact started) - 1"
+    holds "$(fact tokens) >= $(sums | cut -d ' ' -f 2)"
+}
+
+@test "P1 P21: claude is resumed after a rate limit, overload and a cut stream, with the pauses off the clock" {
+    weathers claude
+}
+
+@test "P1 P21: codex is resumed after a rate limit, overload and a cut stream, with the pauses off the clock" {
+    weathers codex
+}
+
+@test "P1 P21: gemini is resumed after a rate limit, overload and a cut stream, with the pauses off the clock" {
+    weathers gemini
+}
+
+# denied AGENT: the CLI's own retries are on, and must not delay the stop.
+denied() {
+    scripted_referee
+    start_model <<'END'
+run echo the-first-step
+fault bad-key
+on was interrupted
+fault no-credit
+wait 1
+say Too late.
+END
+    refuses 'the credential was refused' make_run VK_CLI_RETRIES=9 -- "$1"
+    same "$(fact state) $(fact stop_reason)" 'stopped fault'
+    contains "$(fact stop_detail)" '****'
+    no_secret_is_kept
+    refuses 'the credit is spent' make_run VK_CLI_RETRIES=9 -- "$1"
+    make_run -- "$1"
+    one_conversation
+    contains "$(last_request)" the-first-step
+}
+
+@test "claude: a bad key or spent credit stops the run at once, and it resumes" {
+    denied claude
+}
+
+@test "codex: a bad key or spent credit stops the run at once, and it resumes" {
+    denied codex
+}
+
+@test "gemini: a bad key or spent credit stops the run at once, and it resumes" {
+    denied gemini
+}
+
+# hangs AGENT SECONDS
+hangs() {
+    scripted_referee
+    start_model <<<$'run echo the-first-step\nfault hang'
+    make_run VK_SILENCE="$2" -- "$1"
+    one_conversation
+    contains "$(events retry)" 'gone silent'
+    contains "$(last_request)" the-first-step
+    same "$(fact estimate)" yes
+}
+
+@test "claude: a stream that hangs is ended, and resumed" {
+    hangs claude 2
+}
+
+@test "codex: a stream that hangs is ended, and resumed" {
+    hangs codex 2
+}
+
+@test "gemini: a stream that hangs is ended, and resumed" {
+    hangs gemini 6
+}
+
+# forgets AGENT: its transcripts are gone when it is to be resumed.
+forgets() {
+    scripted_referee
+    start_model <<<$'run echo the-first-step\nfault bad-key'
+    run -2 make_run -- "$1"
+    rm -r "$VK_WORK"/*/main/home/".$1"
+    make_run -- "$1"
+    contains "$(events retry)" 'no longer has the conversation'
+    same "$(fact stop_reason) $(sums results/r/tokens.tsv)" "self-stop $(sums)"
+    contains "$(last_request '.. | strings')" "$(head -1 "$ROOT/seeds/seed.md")"
+}
+
+@test "claude: a conversation that is lost starts again from the prompt" {
+    forgets claude
+}
+
+@test "codex: a conversation that is lost starts again from the prompt" {
+    forgets codex
+}
+
+@test "gemini: a conversation that is lost starts again from the prompt" {
+    forgets gemini
+}
+
+@test "the CLI's own waits are kept off the clock too" {
+    scripted_referee
+    start_model <<<'fault rate-limit 2'
+    make_run VK_CLI_RETRIES=1 -- claude
+    same "$(events retry)" ''
+    holds "$(events pause data | sed 's/seconds=//') >= 1.9"
+    holds "$(fact minutes) * 60 < $(fact ended) - $(fact started) - 1.5"
+    tally_is_exact
+}
+
+@test "a subscription's limit pauses the run until it resets" {
+    scripted_referee
+    start_model <<<$'run true\nfault limit 3'
+    make_run ANTHROPIC_API_KEY= CLAUDE_CODE_OAUTH_TOKEN="$SECRET" VK_CLI_RETRIES=9 -- claude
+    one_conversation
+    contains "$(events pause)" "the subscription's limit is reached"
+    read -r _ limited after _ <<<"$(served time)"
+    holds "$after - $limited > 2.4 && $(fact minutes) * 60 < $(fact ended) - $(fact started) - 1"
+}
+
+@test "a request that is refused for good, or a model that is not on offer, is a fault and no self-stop" {
+    scripted_referee
+    start_model <<<$'fault bad-request\nagain'
+    refuses 'refused the request (HTTP 400): The request is malformed.' make_run -- claude
+    rm -r results
+    start_model <<<$'fault no-model\nagain'
+    refuses 'not on offer' make_run -- claude
+    same "$(fact stop_reason) $(events retry)" 'fault '
+}
+
+@test "P22: after a kill of the CLI or of the run, no token is lost and the tally is an estimate" {
+    scripted_referee
+    start_model <<<'run kill -KILL $PPID'
+    make_run -- claude
+    one_conversation
+    same "$(sums results/r/tokens.tsv) $(fact estimate)" "$(sums) yes"
+
+    rm -r results
+    start_model <<<'run touch asleep; sleep 100'
+    make_run -- claude DETACH=1
+    eventually compgen -G "$VK_WORK/*/main/work/asleep"
+    runner=$(find /proc/[0-9]*/exe -maxdepth 0 -lname "$SCRIPTED/bin/vk-run" 2>/dev/null | cut -d / -f 3)
+    proxy=$(pgrep -P "$runner" -x nginx)
+    same "$(cat /proc/"$proxy"/{cmdline,environ} /proc/"$runner"/cmdline | grep -acF "$SECRET")" 0
+    kill -KILL "$runner"
+    eventually no_workers
+    eventually test ! -e "/proc/$proxy/cwd"
+    make_run -- claude
+    one_conversation
+    same "$(sums results/r/tokens.tsv) $(fact estimate)" "$(sums) yes"
+}
+
+@test "P15: a budget in dollars holds over subagents and restarts" {
+    scripted_referee
+    start_model <<'END'
+usage 0 40000 0 0 0
+fault overload
+usage 0 40000 0 0 0
+tool Agent {"description":"help","prompt":"SUBTASK","subagent_type":"general-purpose","run_in_background":false}
+on SUBTASK
+usage 0 40000 0 0 0
+run sleep 0.4
+again
+END
+    make_run -- claude BUDGET_USD=2.5
+    same "$(fact stop_reason) $(fact stop_detail) $(fact cost_usd)" 'budget usd 3'
+    no_workers
+}
+
+@test "P16 P17: /goal's verdicts are recorded and its watchdog is paid for" {
+    scripted_referee
+    runbook goal <<<'vk.agent { prompt = vk.seed, goal = true }'
+    start_model <<<$'verdict not-met\nverdict not-met\nrun true'
+    make_run -- claude METHOD=goal
+    same "$(events intervention | uniq -c | xargs)" '2 It can go faster.'
+    same "$(events signal data | grep -o 'goal_.*' | xargs)" 'goal_set goal_not_met goal_not_met goal_met'
+    same "$(served kind)" 'main main watchdog main watchdog main watchdog'
+    tally_is_exact
+}
+
+@test "P16: a watchdog that fails is no self-stop, though the CLI reports success; the goal holds after the resume" {
+    scripted_referee
+    runbook goal <<<'vk.agent { prompt = vk.seed, goal = true }'
+    start_model <<<$'verdict fault overload\nverdict gibberish\nverdict not-met'
+    make_run -- claude METHOD=goal
+    same "$(jq 'select(.type == "result").is_error' results/r/logs/stream.jsonl | sort -u)" false
+    same "$(events retry)" $'overload (HTTP 529): Overloaded\nthe watchdog gave no verdict'
+    same "$(events intervention | wc -l)" 1
+    one_conversation
+}
+
+@test "P16: a workflow is recorded, left to finish, and paid for" {
+    scripted_referee
+    runbook fan <<<'vk.agent { prompt = vk.seed, workflows = true }'
+    start_model <<'END'
+tool Workflow {"script":"export const meta = {name:'tiles',description:'Two tiles'}\nreturn await parallel([32,64].map(t => () => agent('TILE ' + t)))"}
+on TILE
+run sleep 0.5
+END
+    make_run -- claude METHOD=fan
+    same "$(events signal data | grep -o 'workflow_.*' | sort | xargs)" 'workflow_call workflow_completed workflow_on'
+    same "$(request 1 .output_config.effort)" max
+    contains "$(served kind)" subagent
+    tally_is_exact
+}
