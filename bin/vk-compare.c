@@ -74,8 +74,8 @@ static void compare(char **paths, VkQuestion question)
         read_runs(*paths, runs, seen);
     g_autoptr(GPtrArray) methods = vk_distinct_values(runs, "method");
     if (methods->len > ARM_LIMIT)
-        vk_die("%u methods, and the limit is %d: does the column 'method' hold the runs' names?", methods->len,
-               ARM_LIMIT);
+        vk_die("%u methods, and the limit is %d: does the column 'method' hold the runs' names?",
+               methods->len, ARM_LIMIT);
 
     g_autoptr(GPtrArray) arms = vk_arms_of(runs);
     g_autoptr(GArray) pairs = vk_pairs_of(arms, question);
@@ -107,8 +107,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     int methods = G_MININT;
     double sd = NAN;
     const GOptionEntry options[] = {
-        {"baseline", 0, 0, G_OPTION_ARG_STRING, &baseline, "Test against this method alone (default: $BASELINE)",
-         "METHOD"},
+        {"baseline", 0, 0, G_OPTION_ARG_STRING, &baseline,
+         "Test against this method alone (default: $BASELINE)", "METHOD"},
         {"difference", 0, 0, G_OPTION_ARG_STRING, &difference,
          "Count the cycles needed to see this many TFLOPS, or X% (default: what was observed)", "X"},
         {"plan", 0, 0, G_OPTION_ARG_INT, &methods, "Read nothing; count the cycles that N methods need", "N"},

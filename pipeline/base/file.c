@@ -55,6 +55,14 @@ bool vk_write_file(const char *path, const char *data, ssize_t size, GError **er
            vk_fail(error, "%s", cause->message);
 }
 
+bool vk_file_holds(const char *path, const char *data, size_t size)
+{
+    size_t held_size = 0;
+    g_autoptr(GError) missing = NULL;
+    g_autofree char *held = vk_read_file(path, size, &held_size, &missing);
+    return held && held_size == size && memcmp(held, data, size) == 0;
+}
+
 bool vk_write_all(int fd, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {

@@ -1,5 +1,6 @@
 #include "base/lines.h"
 
+#include "base/file.h"
 #include "base/process.h"
 
 #include <errno.h>
@@ -136,6 +137,25 @@ const char *vk_lines_next(VkLines *lines, size_t *length, GError **error)
     const size_t mark = strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     *length = size - mark;
     return line + mark;
+}
+
+char *vk_read_text(const char *path, size_t limit, GError **error)
+{
+    size_t size = 0;
+    g_autofree char *bytes = vk_read_file(path, limit, &size, error);
+    if (!bytes)
+        return NULL;
+    VkLines *lines = vk_lines_of_text(path, "");
+    g_string_append_len(lines->buffer, bytes, (gssize)size);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GError) cause = NULL;
+    for (const char *line; (line = vk_lines_next(lines, &size, &cause));)
+        g_string_append_c(g_string_append(text, line), '\n');
+    vk_lines_free(lines);
+    if (!cause)
+        return g_string_free(g_steal_pointer(&text), FALSE);
+    vk_fail(error, "%s", cause->message);
+    return NULL;
 }
 
 const char *vk_lines_name(const VkLines *lines)

@@ -17,6 +17,9 @@ void vk_lines_free(VkLines *lines);
  * failure. */
 const char *vk_lines_next(VkLines *lines, size_t *length, GError **error);
 
+/* A whole regular file of at most `limit` bytes, with LF as its line ending and without a mark. */
+char *vk_read_text(const char *path, size_t limit, GError **error);
+
 const char *vk_lines_name(const VkLines *lines);
 size_t vk_lines_number(const VkLines *lines);
 

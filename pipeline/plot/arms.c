@@ -28,6 +28,7 @@ static const Condition conditions[] = {
     {"budget_scores", "budget_scores", VK_PINNED, false},
     {"budget_tokens", "budget_tokens", VK_PINNED, false},
     {"budget_usd", "budget_usd", VK_PINNED, false},
+    {"timeout_s", "timeout_s", VK_PINNED, false},
     {"rubric_sha", "rubric", VK_PINNED, false},
     {"seed_sha", "seed prompt", VK_PINNED, false},
     {"manual_sha", "manual", VK_PINNED, false},
@@ -272,7 +273,8 @@ static bool all_have(const GPtrArray *runs, const char *column)
 
 bool vk_clocks_differ(const GPtrArray *runs)
 {
-    /* Under a power limit each kernel sets its own clock, so the vendor's fixed kernel is the better gauge. */
+    /* Under a power limit each kernel sets its own clock, so the vendor's fixed kernel is the better gauge.
+     */
     g_autoptr(GArray) rates =
         vk_column_values(runs, all_have(runs, "vendor_tflops") ? "vendor_tflops" : "mhz", false);
     double lowest = INFINITY, highest = 0;

@@ -45,7 +45,8 @@ static bool admits(const VkArm *arm, const VkArm *other)
 static bool differ_in_one_thing(const VkArm *a, const VkArm *b)
 {
     if (vk_same_conditions(a->first, b->first, VK_SETTING))
-        return !vk_same_conditions(a->first, b->first, VK_RUNBOOK | VK_VARIANT) && admits(a, b) && admits(b, a);
+        return !vk_same_conditions(a->first, b->first, VK_RUNBOOK | VK_VARIANT) && admits(a, b) &&
+               admits(b, a);
     /* A model arm has a runbook of its own, but two runbooks of one name are a second difference. */
     const bool namesakes = vk_row_is(a->first, "method", vk_row_get(b->first, "method"));
     return g_str_equal(base_method(a), base_method(b)) &&
@@ -101,7 +102,8 @@ static GPtrArray *runs_of_pair(const VkPair *pair)
 
 static void add_pair(GArray *pairs, const VkArm *a, const VkArm *b)
 {
-    VkPair pair = {a, b, .diff = {NAN, NAN, NAN}, .p = NAN, .p_raw = NAN, .difference = NAN, .cycles_needed = NAN};
+    VkPair pair = {
+        a, b, .diff = {NAN, NAN, NAN}, .p = NAN, .p_raw = NAN, .difference = NAN, .cycles_needed = NAN};
     g_autoptr(GPtrArray) runs = runs_of_pair(&pair);
     pair.measure = vk_common_measure(runs);
     pair.finding = !pair.measure                          ? VK_NO_MEASURE
@@ -192,7 +194,8 @@ static void require_baseline(const GPtrArray *arms, const char *baseline)
     g_autoptr(GPtrArray) methods = vk_distinct_values(runs, "method");
     g_ptr_array_add(methods, NULL);
     g_autofree char *list = g_strjoinv(", ", (char **)methods->pdata);
-    vk_die("no run that counts is of the baseline '%s'; the methods are: %s", baseline, *list ? list : "none");
+    vk_die("no run that counts is of the baseline '%s'; the methods are: %s", baseline,
+           *list ? list : "none");
 }
 
 GArray *vk_pairs_of(const GPtrArray *arms, VkQuestion question)
@@ -271,10 +274,10 @@ static void fill_row(VkRow *row, const VkPair *pair)
 
 void vk_format_pairs(const GArray *pairs, GString *out)
 {
-    g_autoptr(VkRow) row = vk_row_of(VK_COLUMNS(
-        "a", "b", "n_a", "n_b", "diff", "lo", "hi", "p", "verdict", "measure", "mean_a", "mean_b",
-        "pct_ceiling_a", "pct_ceiling_b", "p_raw", "test", "pairs", "difference", "cycles_needed",
-        "fewest_cycles", "backend", "float", "shape", "tier", "spend", "note"));
+    g_autoptr(VkRow) row = vk_row_of(
+        VK_COLUMNS("a", "b", "n_a", "n_b", "diff", "lo", "hi", "p", "verdict", "measure", "mean_a", "mean_b",
+                   "pct_ceiling_a", "pct_ceiling_b", "p_raw", "test", "pairs", "difference", "cycles_needed",
+                   "fewest_cycles", "backend", "float", "shape", "tier", "spend", "note"));
     vk_row_format_header(row, out);
     for (guint i = 0; i < pairs->len; i++) {
         fill_row(row, &g_array_index(pairs, VkPair, i));
@@ -283,7 +286,8 @@ void vk_format_pairs(const GArray *pairs, GString *out)
 }
 
 /* An arm of each group whose methods differ, if there are such. */
-static bool find_other_methods(const GPtrArray *these, const GPtrArray *those, const VkArm **a, const VkArm **b)
+static bool find_other_methods(const GPtrArray *these, const GPtrArray *those, const VkArm **a,
+                               const VkArm **b)
 {
     for (guint i = 0; i < these->len * those->len; i++) {
         *a = these->pdata[i / those->len];

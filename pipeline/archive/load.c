@@ -1,0 +1,373 @@
+#include "archive/load.h"
+
+#include "archive/manifest.h"
+#include "base/file.h"
+#include "base/reader.h"
+
+#include <math.h>
+
+enum { SCORE_LIMIT = 1000000, LEDGER_LIMIT = 1 << 30, REASON_BYTES = 2000 };
+
+const char *const vk_spend_columns[VK_SPENDS] = {"tokens", "cost_usd", "minutes"};
+
+static bool has_file(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool vk_is_archive(const char *folder)
+{
+    return vk_manifest_exists(folder) || has_file(folder, "scores.tsv") || has_file(folder, "result.tsv") ||
+           has_file(folder, "events.tsv");
+}
+
+static bool is_finished(const VkArchive *archive)
+{
+    return vk_row_is(archive->manifest, "state", "finished");
+}
+
+/* One record of a table, by the positions of the columns that its reader asked for. */
+typedef struct {
+    VkReader *reader;
+    int columns[32];
+    GError *error;
+} Record;
+
+static const char *text_at(const Record *record, int field)
+{
+    return vk_reader_text(record->reader, record->columns[field]);
+}
+
+static double number_at(Record *record, int field)
+{
+    double number = NAN;
+    if (!record->error)
+        vk_reader_number(record->reader, record->columns[field], &number, &record->error);
+    return isfinite(number) ? number : NAN;
+}
+
+static void complain(Record *record, const char *message)
+{
+    if (!record->error)
+        vk_reader_fail(record->reader, &record->error, "%s", message);
+}
+
+typedef struct {
+    const char *file;
+    const char *const *required, *const *fields;
+    void (*take)(VkArchive *archive, Record *record, void *data);
+} Table;
+
+/* The ledgers of an unfinished run may end in a line that is still being written, or that a crash cut. */
+static VkReader *open_table(const VkArchive *archive, const Table *table, GError **error)
+{
+    g_autofree char *path = g_build_filename(archive->folder, table->file, NULL);
+    if (is_finished(archive) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return vk_reader_open(path, table->required, error);
+    g_autofree char *text = vk_read_file(path, LEDGER_LIMIT, NULL, error);
+    if (!text)
+        return NULL;
+    char *last = strrchr(text, '\n');
+    *(last ? last : text) = '\0';
+    return vk_reader_of_text(path, text, table->required);
+}
+
+static bool read_table(VkArchive *archive, const Table *table, void *data, GError **error)
+{
+    if (!has_file(archive->folder, table->file))
+        return true;
+    g_autoptr(VkReader) reader = open_table(archive, table, error);
+    if (!reader)
+        return false;
+    Record record = {.reader = reader};
+    while (!record.error && vk_reader_next(reader, &record.error)) {
+        for (int i = 0; vk_reader_new_header(reader) && table->fields[i]; i++)
+            record.columns[i] = vk_reader_column(reader, table->fields[i]);
+        table->take(archive, &record, data);
+    }
+    g_autoptr(GError) cause = record.error;
+    return !cause || vk_fail(error, "%s", cause->message);
+}
+
+static VkTier tier_named(const char *name)
+{
+    VkTier tier = VK_TIER_FP32;
+    while (tier < VK_TIER_NONE && !g_str_equal(name, vk_tier_name(tier)))
+        tier++;
+    return tier;
+}
+
+static const char *keep(VkArchive *archive, const char *text)
+{
+    return g_str_equal(text, VK_NA) ? VK_NA : g_string_chunk_insert_const(archive->texts, text);
+}
+
+/* clang-format off */
+enum { NUMBER, VERSION, VERDICT, REASON, DETAIL, KERNEL, TREE, TIER, PARENT, TIME, TFLOPS, ERROR, MHZ, CEILING,
+       ROLE, ACTIVE, SIDES, SPENDS = SIDES + 3 };
+static const char *const score_fields[] = {
+    "number", "version", "verdict", "reason", "detail", "kernel", "tree", "tier", "parent", "time", "tflops",
+    "error", "mhz", "ceiling", "role", "active_s", "m", "n", "k", "tokens", "cost_usd", "minutes", NULL};
+/* clang-format on */
+
+typedef struct {
+    GHashTable *failed; /* sources that failed on the rubric's shape, or when measured again */
+    const char *scoring_role;
+    size_t in_ledger;
+} Findings;
+
+static bool shows_fault(const VkArchive *archive, const Record *record, const VkScore *score)
+{
+    if (!g_str_equal(score->verdict, "wrong") && !g_str_equal(score->verdict, "invalid"))
+        return false;
+    for (int side = SIDES; side < SPENDS; side++)
+        if (!vk_row_is(archive->manifest, score_fields[side], text_at(record, side)))
+            return false;
+    return true;
+}
+
+static const char *keep_reason(VkArchive *archive, const Record *record)
+{
+    const char *reason = text_at(record, REASON), *detail = text_at(record, DETAIL);
+    if (g_str_equal(detail, VK_NA) || strstr(reason, detail))
+        return keep(archive, reason);
+    g_autofree char *both = g_str_equal(reason, VK_NA) || strstr(detail, reason)
+                                ? g_strdup_printf("%.*s", REASON_BYTES, detail)
+                                : g_strdup_printf("%s: %.*s", reason, REASON_BYTES, detail);
+    return keep(archive, both);
+}
+
+static void take_score(VkArchive *archive, Record *record, void *data)
+{
+    Findings *findings = data;
+    const double parent = number_at(record, PARENT);
+    VkScore score = {
+        .version = keep(archive, text_at(record, VERSION)),
+        .verdict = keep(archive, text_at(record, VERDICT)),
+        .reason = keep_reason(archive, record),
+        .kernel = keep(archive, text_at(record, KERNEL)),
+        .tree = keep(archive, text_at(record, TREE)),
+        .tier = tier_named(text_at(record, TIER)),
+        .parent = parent >= 1 && parent <= archive->scores->len ? (int)parent - 1 : -1,
+        .time = number_at(record, TIME),
+        .tflops = number_at(record, TFLOPS),
+        .error = number_at(record, ERROR),
+        .mhz = number_at(record, MHZ),
+        .ceiling = number_at(record, CEILING),
+    };
+    for (int spend = 0; spend < VK_SPENDS; spend++)
+        score.spend[spend] = number_at(record, SPENDS + spend);
+    if (record->columns[SPENDS + VK_MINUTES] < 0)
+        score.spend[VK_MINUTES] = number_at(record, ACTIVE) / 60;
+    score.stands = g_str_equal(score.verdict, "scored");
+    g_array_append_val(archive->scores, score);
+
+    if (shows_fault(archive, record, &score))
+        g_hash_table_add(findings->failed, (char *)score.tree);
+    if (g_str_equal(findings->scoring_role, VK_NA) && !g_str_equal(text_at(record, ROLE), "method"))
+        findings->scoring_role = keep(archive, text_at(record, ROLE));
+    if (number_at(record, NUMBER) != archive->scores->len)
+        complain(record, "the scores are not numbered 1, 2, 3 and so on: rows were lost, added or sorted");
+    if (score.stands && (score.tier == VK_TIER_NONE || !(score.tflops >= 0 && score.tflops < 1e12)))
+        complain(record, "a scored row lacks its tier or its TFLOPS");
+    if (archive->scores->len > SCORE_LIMIT)
+        complain(record, "more than a million scores");
+}
+
+static void count_score(VkArchive *archive G_GNUC_UNUSED, Record *record G_GNUC_UNUSED, void *data)
+{
+    ((Findings *)data)->in_ledger++;
+}
+
+static void mark_records(VkArchive *archive, GHashTable *failed)
+{
+    double best[VK_TIER_NONE] = {NAN, NAN, NAN};
+    for (guint i = 0; i < archive->scores->len; i++) {
+        VkScore *score = &g_array_index(archive->scores, VkScore, i);
+        if (score->stands && !g_str_equal(score->tree, VK_NA) && g_hash_table_contains(failed, score->tree)) {
+            score->stands = false;
+            score->reason = "does not count: the same source failed later";
+        }
+        score->record = score->stands && !(score->tflops <= best[score->tier]);
+        if (score->record)
+            best[score->tier] = score->tflops;
+        score->best = best[VK_TIER_FP32];
+    }
+}
+
+static bool read_scores(VkArchive *archive, Findings *findings, GError **error)
+{
+    const char *const *required = VK_COLUMNS("verdict", "number", "tflops", "tier");
+    const bool joined = has_file(archive->folder, "result.tsv");
+    const Table scores = {joined ? "result.tsv" : "scores.tsv", required, score_fields, take_score};
+    if (!read_table(archive, &scores, findings, error))
+        return false;
+    const guint count = archive->scores->len;
+    if (!is_finished(archive))
+        return true;
+    if (joined && has_file(archive->folder, "scores.tsv")) {
+        const Table ledger = {"scores.tsv", required, score_fields, count_score};
+        if (!read_table(archive, &ledger, findings, error))
+            return false;
+        if (findings->in_ledger != count)
+            return vk_fail(error, "%s: scores.tsv has %zu rows, but result.tsv has %u", archive->folder,
+                           findings->in_ledger, count);
+    }
+    return !(vk_row_number(archive->manifest, "scores") > count) ||
+           vk_fail(error, "%s: run.tsv counts %s scores, but %u are left", archive->folder,
+                   vk_row_get(archive->manifest, "scores"), count);
+}
+
+static void take_final(VkArchive *archive, Record *record, void *data G_GNUC_UNUSED)
+{
+    enum { FINAL_TIER, FINAL_NUMBER, FINAL_TFLOPS, FINAL_OTHERS };
+    const VkTier tier = tier_named(text_at(record, FINAL_TIER));
+    const double number = number_at(record, FINAL_NUMBER), tflops = number_at(record, FINAL_TFLOPS);
+    number_at(record, FINAL_OTHERS);
+    if (tier == VK_TIER_NONE || archive->final[tier])
+        complain(record, "the tier is unknown, or has a row already");
+    else if (!(number >= 1 && number <= archive->scores->len) || !(tflops > 0 && tflops < 1e12))
+        complain(record, "the winner is none of the run's scores, or lacks its TFLOPS");
+    else
+        archive->final[tier] = vk_reader_row(record->reader);
+}
+
+static void take_event(VkArchive *archive, Record *record, void *data)
+{
+    enum { EVENT, EVENT_TIME, EVENT_ROLE, EVENT_DETAIL, EVENT_SCORE };
+    const Findings *findings = data;
+    const char *event = text_at(record, EVENT);
+    const double time = number_at(record, EVENT_TIME);
+    if (g_str_equal(event, "intervention")) {
+        g_array_append_val(archive->interventions, time);
+    } else if (g_str_equal(event, "agent")) {
+        if (!g_str_equal(text_at(record, EVENT_DETAIL), "continued") &&
+            g_str_equal(text_at(record, EVENT_ROLE), findings->scoring_role))
+            g_array_append_val(archive->iterations, time);
+    } else if (g_str_equal(event, "void")) {
+        const double number = number_at(record, EVENT_SCORE);
+        if (number >= 1 && number <= archive->scores->len)
+            g_hash_table_add(findings->failed, (char *)vk_archive_score(archive, (size_t)number - 1)->tree);
+    }
+}
+
+static void take_message(VkArchive *archive, Record *record, void *data G_GNUC_UNUSED)
+{
+    enum { MESSAGE_ROLE, MESSAGE_OUTPUT, MESSAGE_COST };
+    const char *role = text_at(record, MESSAGE_ROLE);
+    guint at = 0;
+    while (at < archive->roles->len &&
+           !g_str_equal(g_array_index(archive->roles, VkRoleSpend, at).role, role))
+        at++;
+    if (at == archive->roles->len)
+        g_array_append_vals(archive->roles, &(VkRoleSpend){.role = keep(archive, role)}, 1);
+    VkRoleSpend *spend = &g_array_index(archive->roles, VkRoleSpend, at);
+    spend->tokens += number_at(record, MESSAGE_OUTPUT);
+    spend->cost_usd += number_at(record, MESSAGE_COST);
+}
+
+VkArchive *vk_archive_load(const char *folder, GError **error)
+{
+    g_autoptr(VkArchive) archive = g_new0(VkArchive, 1);
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    archive->folder = g_strdup(folder);
+    archive->name = g_path_get_basename(absolute);
+    archive->scores = g_array_new(FALSE, FALSE, sizeof(VkScore));
+    archive->interventions = g_array_new(FALSE, FALSE, sizeof(double));
+    archive->iterations = g_array_new(FALSE, FALSE, sizeof(double));
+    archive->roles = g_array_new(FALSE, FALSE, sizeof(VkRoleSpend));
+    archive->texts = g_string_chunk_new(4096);
+    if (!(archive->manifest = vk_manifest_read(folder, error)))
+        return NULL;
+
+    g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
+    Findings findings = {failed, VK_NA, 0};
+    const Table others[] = {
+        {"final.tsv", VK_COLUMNS("tier", "number", "tflops"),
+         VK_COLUMNS("tier", "number", "tflops", "vs_vendor"), take_final},
+        {"events.tsv", VK_COLUMNS("event", "time"), VK_COLUMNS("event", "time", "role", "detail", "score"),
+         take_event},
+        {"tokens.tsv", VK_COLUMNS("output"), VK_COLUMNS("role", "output", "cost_usd"), take_message},
+    };
+    bool whole = read_scores(archive, &findings, error);
+    for (size_t i = 0; whole && i < G_N_ELEMENTS(others); i++)
+        whole = read_table(archive, &others[i], &findings, error);
+    mark_records(archive, failed);
+    return whole ? g_steal_pointer(&archive) : NULL;
+}
+
+void vk_archive_free(VkArchive *archive)
+{
+    if (!archive)
+        return;
+    g_free(archive->folder);
+    g_free(archive->name);
+    vk_row_free(archive->manifest);
+    for (VkTier tier = 0; tier < VK_TIER_NONE; tier++)
+        vk_row_free(archive->final[tier]);
+    g_array_unref(archive->scores);
+    g_array_unref(archive->interventions);
+    g_array_unref(archive->iterations);
+    g_array_unref(archive->roles);
+    g_string_chunk_free(archive->texts);
+    g_free(archive);
+}
+
+bool vk_archive_is_imported(const VkArchive *archive)
+{
+    return !vk_row_is(archive->manifest, "imported", VK_NA);
+}
+
+const VkScore *vk_archive_peak(const VkArchive *archive, VkTier tier)
+{
+    for (guint i = archive->scores->len; i-- > 0;) {
+        const VkScore *score = vk_archive_score(archive, i);
+        if (score->record && score->tier == tier)
+            return score;
+    }
+    return NULL;
+}
+
+const VkScore *vk_archive_winner(const VkArchive *archive, VkTier tier)
+{
+    if (!archive->final[tier])
+        return vk_archive_peak(archive, tier);
+    return vk_archive_score(archive, (size_t)vk_row_number(archive->final[tier], "number") - 1);
+}
+
+/* The best after the last score whose field at `offset`, which never falls, is at most `bound`. */
+static double best_up_to(const VkArchive *archive, size_t offset, double bound)
+{
+    guint low = 0, high = archive->scores->len;
+    while (low < high) {
+        const guint middle = low + (high - low) / 2;
+        if (G_STRUCT_MEMBER(double, vk_archive_score(archive, middle), offset) <= bound)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? vk_archive_score(archive, low - 1)->best : NAN;
+}
+
+double vk_archive_best_at(const VkArchive *archive, double time)
+{
+    return best_up_to(archive, offsetof(VkScore, time), time);
+}
+
+double vk_archive_best_for(const VkArchive *archive, VkSpend spend, double amount)
+{
+    return best_up_to(archive, offsetof(VkScore, spend) + spend * sizeof(double), amount);
+}
+
+double vk_archive_span(const VkArchive *archive, VkSpend spend)
+{
+    double span = vk_row_number(archive->manifest, vk_spend_columns[spend]);
+    for (guint i = 0; i < archive->scores->len; i++) {
+        const double so_far = vk_archive_score(archive, i)->spend[spend];
+        if (isnan(so_far))
+            return NAN;
+        span = fmax(span, so_far);
+    }
+    return isfinite(span) ? span : NAN;
+}

@@ -1,0 +1,15 @@
+/* Finds the runs that a command is about. */
+#ifndef VK_ARCHIVE_PICK_H
+#define VK_ARCHIVE_PICK_H
+
+#include "base/diag.h"
+
+/* The folder given, else $RESULTS, else "results". */
+const char *vk_results_folder(const char *given);
+
+/* The names of the runs directly in `folder` that match one of the patterns, in natural order. Without
+ * patterns those of $RUNS apply, and without those all runs match. Dies on a pattern that matches nothing,
+ * and where there is no run. */
+GPtrArray *vk_pick_runs(const char *folder, char *const *patterns, size_t *passed_over);
+
+#endif

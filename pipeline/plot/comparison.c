@@ -1,0 +1,176 @@
+/* Best so far against spend: a thin line for each run, a bold one for each arm. */
+#include "plot/charts.h"
+#include "plot/words.h"
+
+#include <math.h>
+
+enum {
+    MEAN_STEPS = 400,
+    POINT_BUDGET = 16000, /* over all thin lines; beyond it they get coarser steps */
+    PLOT_HEIGHT = 420,    /* in the pixels of style.gp */
+    LABEL_HEIGHT = 17,
+};
+
+typedef struct {
+    VkChart *chart;
+    VkSpend spend;
+    double span, unit;
+} Axis;
+
+static double span_of(const Axis *axis, const VkRow *run)
+{
+    return vk_archive_span(vk_archive_of(axis->chart->study, run), axis->spend);
+}
+
+/* Tokens, unless more runs can be shown against minutes. */
+static Axis choose_axis(VkChart *chart)
+{
+    Axis axes[] = {{chart, VK_TOKENS, 0, 1}, {chart, VK_MINUTES, 0, 1}};
+    guint known[] = {0, 0};
+    for (size_t a = 0; a < G_N_ELEMENTS(axes); a++) {
+        for (guint i = 0; i < chart->board->runs->len; i++) {
+            const double span = span_of(&axes[a], chart->board->runs->pdata[i]);
+            known[a] += isnan(span) ? 0 : 1;
+            axes[a].span = fmax(axes[a].span, span);
+        }
+    }
+    Axis axis = axes[axes[0].span > 0 && known[0] >= known[1] ? 0 : 1];
+    axis.span = axis.span > 0 ? axis.span : 1;
+    return axis;
+}
+
+static void add_step(const Axis *axis, const char *block, guint arm, const char *run, double x, double y)
+{
+    const GPtrArray *arms = axis->chart->board->arms;
+    VK_POINT(axis->chart->figure, block, x / axis->unit, y, arm);
+    vk_chart_row(axis->chart, arm ? ((VkArm *)arms->pdata[arm - 1])->title : "listed apart", run,
+                 (const double[]){x, y}, 2);
+}
+
+/* `arm` counts from 1; 0 is for the runs that are listed apart. Returns the run's best. */
+static double add_run(const Axis *axis, const VkRow *run, guint arm)
+{
+    const VkArchive *archive = vk_archive_of(axis->chart->study, run);
+    const double cell = axis->span / MAX(POINT_BUDGET / axis->chart->board->runs->len, 10);
+    const char *block = arm ? "runs" : "apart";
+    const VkScore *held = NULL;
+    for (guint i = 0; !isnan(span_of(axis, run)) && i < archive->scores->len; i++) {
+        const VkScore *score = vk_archive_score(archive, i);
+        if (!score->record || score->tier != VK_TIER_FP32)
+            continue;
+        if (held && floor(held->spend[axis->spend] / cell) < floor(score->spend[axis->spend] / cell))
+            add_step(axis, block, arm, archive->name, held->spend[axis->spend], held->best);
+        held = score;
+    }
+    if (!held)
+        return 0;
+    add_step(axis, block, arm, archive->name, held->spend[axis->spend], held->best);
+    add_step(axis, block, arm, archive->name, span_of(axis, run), held->best);
+    vk_figure_line(axis->chart->figure, block, NULL, 0);
+    return held->best;
+}
+
+/* Returns where the line ends, and sets *height to its height there. */
+static double add_mean(const Axis *axis, const VkArm *arm, guint number, double *height)
+{
+    g_autoptr(GPtrArray) archives = g_ptr_array_new();
+    double end = 0;
+    for (guint i = 0; i < arm->runs->len; i++) {
+        g_ptr_array_add(archives, (VkArchive *)vk_archive_of(axis->chart->study, arm->runs->pdata[i]));
+        end = fmax(end, span_of(axis, arm->runs->pdata[i]));
+    }
+    *height = 0;
+    for (int step = 0; step <= MEAN_STEPS; step++) {
+        const double x = step == MEAN_STEPS ? end : end * step / MEAN_STEPS;
+        double sum = 0;
+        for (guint i = 0; i < archives->len; i++)
+            sum += fmax(vk_archive_best_for(archives->pdata[i], axis->spend, x), 0);
+        if (sum / archives->len > *height || step == MEAN_STEPS)
+            add_step(axis, "means", number, "mean", x, *height = sum / archives->len);
+    }
+    vk_figure_line(axis->chart->figure, "means", NULL, 0);
+    return end;
+}
+
+static double add_arms(const Axis *axis, double highest)
+{
+    const GPtrArray *arms = axis->chart->board->arms;
+    g_autofree double *ends = g_new(double, arms->len), *heights = g_new(double, arms->len);
+    for (guint i = 0; i < arms->len; i++) {
+        const VkArm *arm = arms->pdata[i];
+        for (guint j = 0; j < arm->runs->len; j++)
+            highest = fmax(highest, add_run(axis, arm->runs->pdata[j], i + 1));
+        ends[i] = add_mean(axis, arm, i + 1, &heights[i]);
+    }
+    const double top = highest > 0 ? 1.08 * highest : 1;
+    const double pixels = MAX(PLOT_HEIGHT, LABEL_HEIGHT * (arms->len + 1));
+    g_autofree double *labels = g_memdup2(heights, arms->len * sizeof *heights);
+    vk_spread_labels(labels, arms->len, top * LABEL_HEIGHT / pixels, 0, top);
+    for (guint i = 0; i < arms->len; i++)
+        VK_POINT(axis->chart->figure, "ends", ends[i] / axis->unit, heights[i], i + 1, labels[i]);
+    vk_figure_number(axis->chart->figure, "plot_height", pixels);
+    return top;
+}
+
+/* The champion is the best run that counts, among those of the leading origin: no script outshines a model.
+ */
+static double add_champion(const Axis *axis)
+{
+    const VkBoard *board = axis->chart->board;
+    g_autoptr(GPtrArray) runs = vk_runs_of_arms(board->arms);
+    const VkRow *best = NULL;
+    for (guint i = 0; i < runs->len; i++)
+        if (vk_same_conditions(runs->pdata[i], runs->pdata[0], VK_ORIGIN) &&
+            vk_row_number(runs->pdata[i], "tflops") > (best ? vk_row_number(best, "tflops") : 0))
+            best = runs->pdata[i];
+    if (!best)
+        return 0;
+    const double tflops = vk_row_number(best, "tflops");
+    const VkScore *winner = vk_archive_winner(vk_archive_of(axis->chart->study, best), VK_TIER_FP32);
+    g_autofree char *run = vk_one_line(vk_row_get(best, "run"), 40);
+    g_autofree char *name = g_strdup_printf("champion: %s, %s", run, vk_rate(tflops).text);
+    VK_POINT(axis->chart->figure, "champion", winner->spend[axis->spend] / axis->unit, tflops);
+    vk_chart_row(axis->chart, "champion", vk_row_get(best, "run"),
+                 (const double[]){winner->spend[axis->spend], tflops}, 2);
+    vk_figure_text(axis->chart->figure, "champion_name", name);
+    g_string_append_printf(axis->chart->caption, " The star is the result of the best single run, %s.", run);
+    return tflops;
+}
+
+bool vk_make_curves(VkChart *chart)
+{
+    Axis axis = choose_axis(chart);
+    vk_chart_start(chart, "style arms comparison",
+                   VK_COLUMNS("looks", "levels", "runs", "apart", "means", "ends", "champion"),
+                   VK_COLUMNS("arm", "run", vk_spend_columns[axis.spend], "best_tflops"));
+    axis.unit = vk_chart_axis(chart, axis.spend, axis.span);
+    g_string_printf(
+        chart->caption,
+        "Best score so far against %s. Thin lines are single runs; bold lines are each arm's mean, in "
+        "which a run counts as 0 until its first kernel and keeps its best after its end.",
+        vk_spend_name(axis.spend));
+    double highest = add_champion(&axis);
+    size_t apart = 0, paused = 0;
+    for (guint i = 0; i < chart->board->runs->len; i++) {
+        const VkRow *run = chart->board->runs->pdata[i];
+        paused += axis.spend == VK_MINUTES && vk_row_is(run, "origin", "imported");
+        if (vk_why_apart(run)) {
+            const double best = add_run(&axis, run, 0);
+            apart += best > 0;
+            highest = fmax(highest, best);
+        }
+    }
+    if (apart)
+        g_string_append_printf(chart->caption, " Grey: %s listed apart, and in no mean.",
+                               vk_count(apart, "run").text);
+    if (paused)
+        g_string_append(chart->caption, " The minutes of imported runs include pauses.");
+    const double level = vk_chart_levels(chart);
+    if (level > 0)
+        g_string_append(chart->caption,
+                        " Levels mark the hardware's ceiling and, where it was measured, the vendor "
+                        "library, as medians over the runs.");
+    vk_figure_number(chart->figure, "top", add_arms(&axis, fmax(highest, level)));
+    vk_figure_number(chart->figure, "span", axis.span / axis.unit);
+    return true;
+}

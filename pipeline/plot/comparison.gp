@@ -1,0 +1,58 @@
+# Curves by arm. $runs, $apart and $means have the columns: spend, TFLOPS, arm. $ends has each mean's last
+# point, its arm and the height of its label. $levels has: TFLOPS, whether it is a ceiling, its name.
+high = plot_height + 116
+side = arm_count ? 40 + 6.5 * (longest + 8) : 24
+small = side > 330 ? 330 / side : 1
+right = 1.02 * span
+pixel = right / (wide - 72 - side * small)
+
+eval headings
+set lmargin at screen 72 / wide
+set rmargin at screen 1 - side * small / wide
+set tmargin at screen 1 - 58 / high
+set bmargin at screen 58 / high
+set xrange [0:right]
+set yrange [0:top]
+set xtics tick(span, 9)
+set xlabel x_name textcolor rgb ink
+set ylabel "best TFLOPS so far" textcolor rgb ink
+
+# A level's name goes under its line if another line lies just above.
+crowded(y) = sum [j = 1:level_count] (d = field($levels[j], 1) - y, d > 0 && d < 18 * top / plot_height)
+do for [i = 1:level_count] {
+    y = field($levels[i], 1)
+    dash = field($levels[i], 2) > 0 ? 2 : 3
+    set arrow from graph 0, first y to graph 1, first y nohead dashtype dash linecolor rgb grey
+    set label level[i] at graph 0.012, first y offset 0, (crowded(y) > 0 ? -0.55 : 0.55) textcolor rgb grey front
+}
+do for [i = 1:arm_count] {
+    y = field($ends[i], 2)
+    row = field($ends[i], 4)
+    set arrow from field($ends[i], 1), y to right, y nohead dashtype (1, 3) linecolor rgb arm_colour(i)
+    set arrow from right, y to right + 18 * pixel, row nohead linewidth 0.8 linecolor rgb arm_colour(i)
+    set label arm_label(i) at right + 22 * pixel, row font sprintf(",%.1f", 10 * small) textcolor rgb arm_colour(i)
+}
+do for [i = 1:|$champion|] {
+    x = field($champion[1], 1)
+    y = field($champion[1], 2)
+    set label "★" at x, y center font "DejaVu Sans,15" textcolor rgb ink front
+    if (x > right / 2) {
+        set label champion_name at x, y right offset -1.2, 0.75 textcolor rgb ink front
+    } else {
+        set label champion_name at x, y left offset 1.2, 0.75 textcolor rgb ink front
+    }
+}
+all = sum [i = 1:arm_count] arm_runs(i)
+share = all > 200 ? 0.1 : all > 30 ? 0.28 : 0.45
+
+do for [format in formats] {
+    eval "set terminal " . terminal(format, high)
+    set output name . "." . format
+    plot -1, \
+        for [i = 1:(|$apart| > 0)] $apart using 1:2 with steps linewidth 0.8 linecolor rgb light, \
+        for [i = 1:arm_count * (|$runs| > 0)] $runs using 1:($3 == i ? $2 : NaN) \
+            with steps linewidth 0.8 linecolor rgb faded(arm_colour(i), share), \
+        for [i = arm_count:1:-1] $means every :::i - 1::i - 1 using 1:2 \
+            with steps linewidth 2.4 dashtype arm_dash(i) linecolor rgb arm_colour(i)
+    unset output
+}

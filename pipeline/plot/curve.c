@@ -1,0 +1,134 @@
+/* The figure of one run. */
+#include "plot/figure.h"
+#include "plot/result.h"
+#include "plot/words.h"
+
+#include <math.h>
+
+/* The markers of curve.gp. The three tiers come first. */
+enum { OFF_RUBRIC = VK_TIER_NONE, INVALID, FAILED, KINDS };
+
+static int kind_of(const VkScore *score)
+{
+    if (score->stands)
+        return (int)score->tier;
+    if (g_str_equal(score->verdict, "invalid"))
+        return INVALID;
+    return g_str_equal(score->verdict, "off-rubric") ? OFF_RUBRIC : FAILED;
+}
+
+/* A worker may number its versions as it likes, and only rising numbers make an axis. */
+static bool versions_rise(const VkArchive *archive)
+{
+    double last = 0;
+    for (guint i = 0; i < archive->scores->len; i++) {
+        const char *version = vk_archive_score(archive, i)->version;
+        const double number = g_ascii_strtod(version, NULL);
+        if (!g_ascii_isdigit(*version) || number < last || number > 2.0 * archive->scores->len + 10)
+            return false;
+        last = number;
+    }
+    return true;
+}
+
+typedef struct {
+    VkFigure *figure;
+    const VkArchive *archive;
+    bool by_version;
+} Curve;
+
+static double place_of(const Curve *curve, const VkScore *score)
+{
+    return curve->by_version ? g_ascii_strtod(score->version, NULL)
+                             : (double)(score - vk_archive_score(curve->archive, 0) + 1);
+}
+
+static void add_point(const Curve *curve, const char *block, const VkScore *score, double height, double kind)
+{
+    VK_POINT(curve->figure, block, place_of(curve, score), score->spend[VK_MINUTES], score->spend[VK_TOKENS],
+             height, kind);
+}
+
+/* An event is drawn at the last score before it, since only scores tell the spend. */
+static void add_events(const Curve *curve, const char *block, const GArray *times, guint first)
+{
+    guint before = 0;
+    for (guint i = first; i < times->len; i++) {
+        const guint earlier = before;
+        while (before < curve->archive->scores->len &&
+               vk_archive_score(curve->archive, before)->time <= g_array_index(times, double, i))
+            before++;
+        if (before > earlier)
+            add_point(curve, block, vk_archive_score(curve->archive, before - 1), 0, 0);
+    }
+}
+
+/* Returns the highest score that stands. */
+static double add_scores(const Curve *curve)
+{
+    const VkArchive *archive = curve->archive;
+    double highest = 0, last_place = 1;
+    unsigned kinds = 0;
+    for (guint i = 0; i < archive->scores->len; i++) {
+        const VkScore *score = vk_archive_score(archive, i);
+        const int kind = kind_of(score);
+        add_point(curve, "scores", score, kind == FAILED || isnan(score->tflops) ? 0 : score->tflops, kind);
+        if ((score->record && score->tier == VK_TIER_FP32) || i + 1 == archive->scores->len)
+            add_point(curve, "best", score, score->best, 0);
+        kinds |= 1U << kind;
+        highest = fmax(highest, score->stands ? score->tflops : 0);
+        last_place = place_of(curve, score);
+    }
+    vk_figure_number(curve->figure, "kinds", kinds);
+    vk_figure_number(curve->figure, "places", last_place);
+    return highest;
+}
+
+static void add_levels(VkFigure *figure, const VkArchive *archive, const VkRow *run, double highest)
+{
+    const double vendor = vk_row_number(run, "vendor_tflops"), mhz = vk_row_number(run, "mhz");
+    const double measured = vk_row_number(run, "ceiling");
+    const double ceiling = isnan(measured) ? vk_row_number(archive->manifest, "peak_tflops") : measured;
+    vk_figure_number(figure, "ceiling", ceiling);
+    vk_figure_text(figure, "ceiling_name",
+                   isnan(measured) || isnan(mhz)
+                       ? vk_words("nominal peak %s", vk_rate(ceiling).text).text
+                       : vk_words("ceiling %s at %.0f MHz", vk_rate(ceiling).text, mhz).text);
+    vk_figure_number(figure, "vendor", vendor);
+    vk_figure_text(figure, "vendor_name",
+                   vk_words("%.40s %s", vk_row_get(run, "vendor"), vk_rate(vendor).text).text);
+    const double top = fmax(fmax(highest, vk_row_number(run, "tflops")), fmax(ceiling, vendor));
+    vk_figure_number(figure, "top", top > 0 ? 1.08 * top : 1);
+}
+
+bool vk_draw_curve(const VkArchive *archive, const VkRow *run, GError **error)
+{
+    g_autoptr(VkFigure) figure =
+        vk_figure_new("style curve", VK_COLUMNS("scores", "best", "winner", "interventions", "iterations"),
+                      VK_COLUMNS(NULL));
+    const Curve curve = {figure, archive, versions_rise(archive)};
+    add_levels(figure, archive, run, add_scores(&curve));
+    add_events(&curve, "interventions", archive->interventions, 0);
+    add_events(&curve, "iterations", archive->iterations, 1);
+
+    const VkScore *winner = vk_archive_winner(archive, VK_TIER_FP32);
+    const bool final = archive->final[VK_TIER_FP32];
+    const double result = final ? vk_row_number(run, "tflops") : winner ? winner->tflops : NAN;
+    if (winner)
+        add_point(&curve, "winner", winner, result, 0);
+    vk_figure_text(figure, "winner_name",
+                   vk_words("%s %s", final ? "final" : "peak", vk_rate(result).text).text);
+
+    g_autofree char *worker = vk_worker_words(run);
+    g_autofree char *name = vk_one_line(archive->name, 40);
+    g_autofree char *title = g_strdup_printf("%s: %s", name, worker);
+    g_autofree char *subtitle = g_strdup_printf("%s, %s", vk_task_words(run).text, vk_row_get(run, "device"));
+    vk_figure_text(figure, "heading", title);
+    vk_figure_text(figure, "subheading", subtitle);
+    vk_figure_text(figure, "place_name", curve.by_version ? "version" : "score, in order");
+    vk_figure_text(figure, "minutes_name",
+                   vk_archive_is_imported(archive) ? "minutes, pauses included" : vk_spend_name(VK_MINUTES));
+    vk_figure_number(figure, "minutes", vk_archive_span(archive, VK_MINUTES));
+    vk_figure_number(figure, "tokens", vk_archive_span(archive, VK_TOKENS));
+    return vk_figure_draw(figure, archive->folder, "curve", false, error);
+}

@@ -1,0 +1,68 @@
+# One run. Each datablock has the columns: version, minutes, tokens, TFLOPS, kind of score.
+high = 440.0
+panels = tokens > 0 ? 3 : 2
+left = 72.0
+gap = 26.0
+width = (wide - left - 20 - (panels - 1) * gap) / panels
+array span = [places + 0.5, minutes > 0 ? minutes : 1, tokens]
+array unit = [1.0, 1.0, tokens >= 5000 ? 1000.0 : 1.0]
+array axis = [place_name, minutes_name, tokens >= 5000 ? "output tokens (thousands)" : "output tokens"]
+
+blue = 0x0072b2
+array kind = ["fp32-acc", "relaxed", "fp16-acc", "off-rubric", "invalid", "wrong or failed"]
+array colour = [blue, 0x009e73, 0xe69f00, 0x999999, 0xd7191c, ink]
+array point = [7, 8, 4, 2, 2, 10]
+seen(k) = int(kinds) & (1 << (k - 1))
+x(p) = column(p) / unit[p]
+shown(y) = y < 0.02 * top ? (k > 3 ? 0.02 * top : y) : y < top ? y : top
+
+set yrange [0:top]
+set tmargin at screen 1 - 56 / high
+set bmargin at screen 108 / high
+
+do for [format in formats] {
+    eval "set terminal " . terminal(format, high)
+    set output name . "." . format
+    set pointsize marker(format)
+    set multiplot
+    do for [p = 1:panels] {
+        unset label
+        set lmargin at screen (left + (p - 1) * (width + gap)) / wide
+        set rmargin at screen (left + p * (width + gap) - gap) / wide
+        set xrange [0:1.03 * span[p] / unit[p]]
+        set xlabel axis[p] textcolor rgb ink
+        step = p == 1 && places < 6 ? 1 : tick(span[p] / unit[p], 6.5)
+        set xtics step
+        if (p == 1) {
+            eval headings
+            set ylabel "TFLOPS" textcolor rgb ink
+            set format y "%g"
+            set key at screen 0.5, 46 / high center top vertical maxrows 2 width 1 Left reverse samplen 1.5 textcolor rgb ink
+            if (ceiling > 0) { set label 3 ceiling_name at graph 0.02, first ceiling offset 0, 0.55 textcolor rgb grey front }
+        } else {
+            unset ylabel
+            set format y ""
+            unset key
+        }
+        if (p == 2 && vendor > 0) {
+            side = ceiling > vendor && ceiling < vendor + 0.06 * top ? -0.55 : 0.55
+            set label 4 vendor_name at graph 0.02, first vendor offset 0, side textcolor rgb grey front
+        }
+        plot -1 notitle, \
+            ceiling with lines dashtype 2 linecolor rgb grey notitle, \
+            vendor with lines dashtype 3 linecolor rgb grey notitle, \
+            for [i = 1:(|$iterations| > 0)] $iterations using (x(p)):(top) \
+                with impulses linecolor rgb 0xdddddd title "fresh start", \
+            for [i = 1:(|$interventions| > 0)] $interventions using (x(p)):(top) \
+                with impulses linecolor rgb faded(0xcc79a7, 0.55) title "intervention", \
+            for [i = 1:(seen(1) > 0)] $best using (x(p)):4 \
+                with steps linewidth 2 linecolor rgb blue title "best so far", \
+            for [k = 1:6] for [i = 1:(seen(k) > 0)] $scores using (x(p)):($5 == k - 1 ? shown($4) : NaN) \
+                with points pointtype point[k] pointsize (k == 1 ? 0.65 : 0.85) * marker(format) linewidth 1.3 \
+                linecolor rgb colour[k] title kind[k], \
+            for [i = 1:|$winner|] $winner using (x(p)):4 \
+                with points pointtype 12 pointsize 2.2 * marker(format) linewidth 1.6 linecolor rgb ink title winner_name
+    }
+    unset multiplot
+    unset output
+}

@@ -1,0 +1,222 @@
+#include "plot/figure.h"
+
+#include "base/file.h"
+#include "base/paths.h"
+#include "base/process.h"
+#include "plot/page.h"
+#include "plot/words.h"
+
+#include <gsl/gsl_sort.h>
+#include <math.h>
+#include <unistd.h>
+
+enum { PART_LIMIT = 12, TEXT_LIMIT = 200, FILE_LIMIT = 256 << 20 };
+
+typedef struct {
+    const char *name;
+    GString *text;
+    bool block;
+    int items;
+} Part;
+
+struct VkFigure {
+    const char *scripts;
+    GString *variables;
+    Part parts[PART_LIMIT];
+    size_t count;
+};
+
+static void add_parts(VkFigure *figure, const char *const *names, bool block)
+{
+    for (; *names; names++) {
+        g_assert(figure->count < PART_LIMIT);
+        figure->parts[figure->count++] = (Part){*names, g_string_new(NULL), block, 0};
+    }
+}
+
+VkFigure *vk_figure_new(const char *scripts, const char *const *blocks, const char *const *lists)
+{
+    VkFigure *figure = g_new0(VkFigure, 1);
+    figure->scripts = scripts;
+    figure->variables = g_string_new(NULL);
+    add_parts(figure, blocks, true);
+    add_parts(figure, lists, false);
+    return figure;
+}
+
+void vk_figure_free(VkFigure *figure)
+{
+    for (size_t i = 0; i < figure->count; i++)
+        g_string_free(figure->parts[i].text, TRUE);
+    g_string_free(figure->variables, TRUE);
+    g_free(figure);
+}
+
+static Part *part_named(VkFigure *figure, const char *name)
+{
+    for (size_t i = 0; i < figure->count; i++)
+        if (g_str_equal(figure->parts[i].name, name))
+            return &figure->parts[i];
+    g_assert_not_reached();
+}
+
+/* Between double quotes gnuplot would run what stands in backquotes, and expand @. Single quotes are no way
+ * out: they cannot hold a text that starts with one. */
+static void append_string(GString *out, const char *text)
+{
+    g_autofree char *line = vk_one_line(text, TEXT_LIMIT);
+    g_string_append_c(out, '"');
+    for (const char *at = line; *at; at++) {
+        if (*at == '`' || *at == '@' || *at == '\\')
+            g_string_append_printf(out, "\\%o", *at);
+        else
+            g_string_append_c(*at == '"' ? g_string_append_c(out, '\\') : out, *at);
+    }
+    g_string_append(out, "\"\n");
+}
+
+static void append_number(GString *out, double value)
+{
+    g_string_append(out, isfinite(value) ? vk_words("%.8g", value).text : "NaN");
+}
+
+void vk_figure_text(VkFigure *figure, const char *name, const char *text)
+{
+    g_string_append_printf(figure->variables, "%s = ", name);
+    append_string(figure->variables, text);
+}
+
+void vk_figure_number(VkFigure *figure, const char *name, double value)
+{
+    /* Without the factor a whole number would be an integer, and divide as one. */
+    g_string_append_printf(figure->variables, "%s = 1.0 * ", name);
+    append_number(figure->variables, value);
+    g_string_append_c(figure->variables, '\n');
+}
+
+int vk_figure_item(VkFigure *figure, const char *list, const char *text)
+{
+    Part *part = part_named(figure, list);
+    g_string_append_printf(part->text, "%s[%d] = ", list, ++part->items);
+    append_string(part->text, text);
+    return part->items;
+}
+
+void vk_figure_line(VkFigure *figure, const char *block, const double *values, size_t count)
+{
+    GString *text = part_named(figure, block)->text;
+    for (size_t i = 0; i < count; i++)
+        append_number(i ? g_string_append_c(text, ' ') : text, values[i]);
+    g_string_append_c(text, '\n');
+}
+
+static bool append_script(GString *out, const char *name, GError **error)
+{
+    g_autofree char *relative = g_strdup_printf("pipeline/plot/%s.gp", name);
+    g_autofree char *path = vk_home_path(relative);
+    g_autofree char *text = vk_read_file(path, FILE_LIMIT, NULL, error);
+    if (text)
+        g_string_append(g_string_append_c(out, '\n'), text);
+    return text;
+}
+
+static GString *whole_script(const VkFigure *figure, const char *name, bool vector, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_string_append_printf(out,
+                           "# Written by VibeKernel, which will overwrite it. `gnuplot %s.gp` draws it.\n"
+                           "set encoding utf8\nname = \"%s\"\nformats = \"%s\"\n%s",
+                           name, name, vector ? "png svg pdf" : "png", figure->variables->str);
+    for (size_t i = 0; i < figure->count; i++) {
+        const Part *part = &figure->parts[i];
+        if (part->block)
+            g_string_append_printf(out, "$%s << END\n%sEND\n", part->name, part->text->str);
+        else
+            g_string_append_printf(out, "%s_count = %d\narray %s[%d]\n%s", part->name, part->items,
+                                   part->name, MAX(part->items, 1), part->text->str);
+    }
+    g_auto(GStrv) scripts = g_strsplit(figure->scripts, " ", -1);
+    for (char **script = scripts; *script; script++)
+        if (!append_script(out, *script, error))
+            return NULL;
+    return g_steal_pointer(&out);
+}
+
+bool vk_can_draw(void)
+{
+    g_autofree char *gnuplot = g_find_program_in_path("gnuplot");
+    return gnuplot;
+}
+
+/* Cairo dates every PDF. Blanks in its place keep the file's offsets, and make equal figures equal files. */
+static bool remove_date(const char *path, GError **error)
+{
+    size_t size = 0;
+    g_autofree char *pdf = vk_read_file(path, FILE_LIMIT, &size, error);
+    static const char key[] = "/CreationDate (";
+    char *start = pdf ? memmem(pdf, size, key, strlen(key)) : NULL;
+    const char *end = start ? strchr(start, ')') : NULL;
+    if (!end)
+        return pdf;
+    memset(start, ' ', (size_t)(end + 1 - start));
+    return vk_renew_file(path, &(GString){.str = pdf, .len = size}, error);
+}
+
+bool vk_figure_draw(const VkFigure *figure, const char *folder, const char *name, bool vector, GError **error)
+{
+    g_autoptr(GString) script = whole_script(figure, name, vector, error);
+    if (!script)
+        return false;
+    static const char *const endings[] = {"gp", "png", "svg", "pdf"};
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    bool current = true;
+    for (size_t i = 0; i < (vector ? 4 : 2); i++) {
+        g_ptr_array_add(paths, g_strdup_printf("%s/%s.%s", folder, name, endings[i]));
+        current &=
+            i ? access(paths->pdata[i], F_OK) == 0 : vk_file_holds(paths->pdata[i], script->str, script->len);
+    }
+    if (current)
+        return true;
+
+    /* The script goes first and comes back last, so that no stale or half-drawn picture passes for its own.
+     */
+    for (guint i = 0; i < paths->len; i++)
+        unlink(paths->pdata[i]);
+    if (vk_can_draw()) {
+        VkCommand gnuplot = VK_COMMAND(VK_ARGV("gnuplot", "--default-settings", "/dev/stdin"));
+        gnuplot.cwd = folder;
+        g_autoptr(GError) cause = NULL;
+        g_autofree char *output = vk_output_of(&gnuplot, script->str, &cause);
+        if (!output || (vector && !remove_date(paths->pdata[3], &cause))) {
+            for (guint i = 1; i < paths->len; i++)
+                unlink(paths->pdata[i]);
+            return vk_renew_file(paths->pdata[0], script, error) &&
+                   vk_fail(error, "%s: %s", (char *)paths->pdata[0], cause->message);
+        }
+    }
+    return vk_renew_file(paths->pdata[0], script, error);
+}
+
+void vk_spread_labels(double *heights, size_t count, double gap, double low, double high)
+{
+    g_autofree size_t *order = g_new(size_t, count);
+    gsl_sort_index(order, heights, 1, count);
+    /* With each label's share of the gaps taken off, this is isotonic regression, by pooling neighbours. */
+    g_autofree double *sums = g_new(double, count);
+    g_autofree double *sizes = g_new(double, count);
+    size_t pools = 0;
+    for (size_t i = 0; i < count; i++) {
+        sums[pools] = heights[order[i]] - (double)i * gap;
+        sizes[pools++] = 1;
+        for (; pools > 1 && sums[pools - 2] / sizes[pools - 2] > sums[pools - 1] / sizes[pools - 1];
+             pools--) {
+            sums[pools - 2] += sums[pools - 1];
+            sizes[pools - 2] += sizes[pools - 1];
+        }
+    }
+    for (size_t pool = 0, i = 0; pool < pools; pool++) {
+        const double base = fmin(fmax(sums[pool] / sizes[pool], low), high - (double)(count - 1) * gap);
+        for (const size_t end = i + (size_t)sizes[pool]; i < end; i++)
+            heights[order[i]] = base + (double)i * gap;
+    }
+}

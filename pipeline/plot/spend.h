@@ -1,0 +1,21 @@
+/* What the arms had reached for the same tokens, dollars and active minutes. */
+#ifndef VK_PLOT_SPEND_H
+#define VK_PLOT_SPEND_H
+
+#include "plot/page.h"
+#include "plot/study.h"
+
+/* An arm's mean total, or NAN unless every run has one. */
+double vk_arm_spend(const VkArm *arm, VkSpend spend);
+
+/* Whether no comparable arm of the board gets more for less. False where the arm's spend is unknown. */
+bool vk_on_frontier(const VkBoard *board, const VkArm *arm, VkSpend spend);
+
+/* The spend by which the board's frontier is drawn: dollars, else tokens, else minutes. */
+VkSpend vk_frontier_spend(const VkBoard *board);
+
+/* Puts the board's tables on the page, and appends the rows behind them to spend.tsv. */
+void vk_put_equal_spend(VkPage *page, const VkStudy *study, const VkBoard *board, GString *table);
+void vk_start_spend_table(GString *table);
+
+#endif
