@@ -145,7 +145,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
         {"within", 0, 0, G_OPTION_ARG_FILENAME, &within, "Read no source from outside this folder", "FOLDER"},
         {"list", 0, 0, G_OPTION_ARG_NONE, &list, "Only build, and list the files of each bundle", NULL},
         {"allowed", 0, 0, G_OPTION_ARG_NONE, &allowed, "Print the allowed headers and imports", NULL},
-        {"fingerprint", 0, 0, G_OPTION_ARG_STRING, &library, "Print fingerprints of the files of a library", "NAME"},
+        {"fingerprint", 0, 0, G_OPTION_ARG_STRING, &library, "Print fingerprints of the files of a library",
+         "NAME"},
         G_OPTION_ENTRY_NULL,
     };
     char **files = vk_tool_start(

@@ -26,6 +26,9 @@ load checklib
     denied "late.c:2: includes mkl.h (MKL)" late.c
     kernel unknown.c '#include <seccomp.h>'
     denied "unknown.c:1: includes seccomp.h, which is not an allowed header" unknown.c
+    mkdir cute && : >cute/layout.hpp
+    kernel vendored.c '#include "cute/layout.hpp"'
+    denied "vendored.c:1: includes cute/layout.hpp (CuTe)" vendored.c
     kernel climb.c '#include <linux/../seccomp.h>'
     denied "includes seccomp.h" climb.c
 }
@@ -71,7 +74,7 @@ load checklib
     denied "uses the processor's matrix unit (tdpbf16ps in f)" amx.c
     kernel array.c "__attribute__((section(\".text\"))) const unsigned char code[] = {$(seq -s, 140 230)};"
     denied "holds machine code that is spelled as data" array.c
-    kernel quads.c "__asm__(\".section .mine,\\\"ax\\\"; f: .quad $(seq -s, 1 20)\");"
+    kernel quads.c "__asm__(\".section .mine,\\\"ax\\\"; f: .quad $(seq -s, 1000000000000000001 1000000000000000011)\");"
     denied "holds machine code that is spelled as data" quads.c
     kernel writable.c '__asm__(".pushsection .jit,\"awx\"; nop; .popsection");'
     denied "can rewrite its own code" writable.c
@@ -105,6 +108,7 @@ load checklib
 
 @test "U28: the workspace's flags, headers, rubric and environment change nothing" {
     small_rubric
+    mkdir workspace && cd workspace
     cp "$CASES/u28_harness.c" .
     local clean
     clean=$(VK_CACHE=other vk-checklib u28_harness.c | values bundle /dev/stdin)
@@ -215,6 +219,14 @@ load checklib
     holds "$(find cache/bundles -name 'old*' | wc -l) <= 300"
 }
 
+@test "a damaged bundle is built again" {
+    kernel a.c 'int damaged;'
+    run -0 vk-checklib a.c
+    : >"$(values bundle)/kernel.so"
+    run -0 vk-checklib a.c
+    test -s "$(values bundle)/kernel.so"
+}
+
 @test "the same answers come where namespaces are denied" {
     [ "$EUID" = 0 ] || skip "only root can confine without namespaces"
     for option in "" --no-landlock; do
@@ -227,11 +239,11 @@ load checklib
 @test "bad input is refused by name, and the other files are still judged" {
     kernel a.c ''
     mkdir folder.c
-    truncate -s 17M huge.c
+    truncate -s 9M huge.c
     refuses "absent.c: No such file" vk-checklib absent.c a.c
     same "$(values handwritten)" yes
     refuses "folder.c: not a regular file" vk-checklib folder.c
-    refuses "limited to 256 files and 16 MiB" vk-checklib huge.c
+    refuses "limited to 256 files and 8 MiB" vk-checklib huge.c
     refuses "ends in .c (CPU) or .cu" vk-checklib a.txt
     refuses "no task 'cpu f16'" vk-checklib --float f16 a.c
     refuses "f64" vk-checklib --float f64 a.c

@@ -9,7 +9,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* A kernel that is too old for Landlock lets anybody filter a socket, for which a new one wants CAP_NET_ADMIN. */
+/* A kernel that is too old for Landlock lets anybody filter a socket, for which a new one wants
+ * CAP_NET_ADMIN. */
 static void drop_capabilities(bool old_kernel)
 {
     const int kept[] = {CAP_CHOWN,   CAP_DAC_OVERRIDE, CAP_FSETID,           CAP_FOWNER,

@@ -16,7 +16,7 @@ static void put_descriptor(GString *options, const char *option, int fd, const c
 }
 
 /* The options come in a file, because the command line of process 1 can be read inside. */
-int vk_bubblewrap_options(const GArray *view, const char *warden)
+int vk_bubblewrap_options(const GArray *view)
 {
     g_autoptr(GString) options = g_string_new(NULL);
     g_autoptr(GString) last = g_string_new(NULL);
@@ -24,7 +24,9 @@ int vk_bubblewrap_options(const GArray *view, const char *warden)
         VK_ARGV("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname",
                 "localhost", "--cap-drop", "ALL", "--die-with-parent", "--new-session", "--chdir", "/"));
     put(options, VK_ARGV("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/dev/shm", "--tmpfs", "/tmp"));
-    put(options, VK_ARGV("--ro-bind", warden, VK_ENTRY));
+    /* A copy, since the list of mounts would tell where the bench lies. */
+    put(options, VK_ARGV("--perms", "0555"));
+    put_descriptor(options, "--file", VK_FD_ENTRY, VK_ENTRY);
     put_descriptor(options, "--seccomp", VK_FD_FILTER, NULL);
     put_descriptor(options, "--file", VK_FD_USERS, "/etc/passwd");
     put_descriptor(options, "--file", VK_FD_GROUPS, "/etc/group");

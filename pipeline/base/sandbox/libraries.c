@@ -11,12 +11,11 @@ static const char *const PLACES =
 
 /* Beginnings of names, after any "lib". */
 static const char *const NAMES[] = {
-    "armadillo",  "atlas",      "blas",       "blis",      "cblas",          "cublas",
-    "cudnn",      "cupy",       "cusolver",   "cusparse",  "cute",           "cutlass",
-    "deep_gemm",  "dnnl",       "eigen",      "Eigen",     "f77blas",        "flash_attn",
-    "flashinfer", "flexiblas",  "gslcblas",   "gsl_cblas", "jaxlib",         "lapack",
-    "magma",      "mkl",        "numpy.libs", "nvblas",    "nvidia_cutlass", "oneapi",
-    "openblas",   "scipy.libs", "tensorflow", "torch",     "triton",         "xsmm",
+    "armadillo",      "atlas",    "blas",       "blis",       "cblas",      "cublas",     "cudnn",
+    "cupy",           "cusolver", "cusparse",   "cute",       "cutlass",    "deep_gemm",  "dnnl",
+    "eigen",          "Eigen",    "f77blas",    "flash_attn", "flashinfer", "flexiblas",  "gslcblas",
+    "gsl_cblas",      "jaxlib",   "lapack",     "magma",      "mkl",        "numpy.libs", "nvblas",
+    "nvidia_cutlass", "openblas", "scipy.libs", "tensorflow", "torch",      "triton",     "xsmm",
 };
 
 static bool is_library(const char *name, bool among_packages)

@@ -17,6 +17,7 @@ enum {
     VK_FD_WALLS,       /* bubblewrap's options, or a Landlock ruleset */
     VK_FD_DOORS,       /* strings, each a digit for the bits rwx and then a path (doors.c) */
     VK_FD_STDERR,      /* the command's stderr, while bubblewrap's own goes to the report */
+    VK_FD_ENTRY,       /* the warden's own program */
     VK_FD_USERS,       /* the text of /etc/passwd, */
     VK_FD_GROUPS,      /* /etc/group */
     VK_FD_HOSTS,       /* and /etc/hosts */

@@ -136,10 +136,9 @@ static VkSandbox *start_in_bubblewrap(const VkConfinement *confinement, const Vk
         return NULL;
     VkPlan plan = plan_for(confinement, command);
     g_strlcpy(plan.bubblewrap, bubblewrap, sizeof plan.bubblewrap);
-    g_autofree char *warden = vk_libexec_path("warden");
     int own[VK_FD_END] = {
         [VK_FD_FILTER] = vk_seccomp_program(confinement, true),
-        [VK_FD_WALLS] = vk_bubblewrap_options(view, warden),
+        [VK_FD_WALLS] = vk_bubblewrap_options(view),
         [VK_FD_USERS] = text_file("user:x:1000:1000::/tmp:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n"),
         [VK_FD_GROUPS] = text_file("user:x:1000:\nnogroup:x:65534:\n"),
         [VK_FD_HOSTS] = text_file("127.0.0.1 localhost\n"),

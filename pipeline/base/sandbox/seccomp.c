@@ -39,8 +39,9 @@ static void stand_in_for_namespaces(scmp_filter_ctx filter, const VkConfinement 
     /* TCP Fast Open connects without a call of connect, which is what Landlock watches. */
     const int senders[][2] = {{SCMP_SYS(sendto), 3}, {SCMP_SYS(sendmsg), 2}, {SCMP_SYS(sendmmsg), 3}};
     for (size_t i = 0; i < G_N_ELEMENTS(senders) && confinement->loopback_port; i++)
-        check(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EOPNOTSUPP), senders[i][0], 1,
-                               SCMP_CMP((unsigned)senders[i][1], SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN)));
+        check(seccomp_rule_add(
+            filter, SCMP_ACT_ERRNO(EOPNOTSUPP), senders[i][0], 1,
+            SCMP_CMP((unsigned)senders[i][1], SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN)));
     /* Programs list the machine's addresses before they resolve a name. */
     check(seccomp_rule_add(filter, NO_SUCH_FAMILY, SCMP_SYS(socket), 2, SCMP_A0(SCMP_CMP_EQ, AF_NETLINK),
                            SCMP_A2(SCMP_CMP_NE, NETLINK_ROUTE)));

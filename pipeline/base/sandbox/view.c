@@ -92,6 +92,7 @@ static char *compiler_prefix(void)
 static void add_gpu(GArray *view)
 {
     add(view, "/sys", VK_READ);
+    add(view, "/usr/local/nvidia", VK_READ);
     glob_t nodes = {0};
     glob("/dev/{nvidia*,dxg}", GLOB_BRACE, NULL, &nodes);
     for (size_t i = 0; i < nodes.gl_pathc; i++)

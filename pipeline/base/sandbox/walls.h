@@ -7,7 +7,7 @@
 /* 0 where the kernel has no Landlock. */
 int vk_landlock_version(void);
 
-int vk_bubblewrap_options(const GArray *view, const char *warden);
+int vk_bubblewrap_options(const GArray *view);
 
 /* `handled` gets all the rights that the ruleset governs. */
 int vk_landlock_ruleset(const GArray *view, const VkConfinement *confinement, uint64_t *handled);

@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { CACHE_LIMIT = 300, SAFE_SECONDS = 3600 };
+enum { CACHE_LIMIT = 300, SAFE_SECONDS = 3600, BRIEF_SECONDS = 120 };
 
 typedef struct {
     char *path;
@@ -58,11 +58,51 @@ static void prune(const char *cache)
     }
 }
 
-/* Returns the new bundle's folder: `wanted`, unless the build has to be tried again next time. */
-static char *make_bundle(const VkRecipe *recipe, const GPtrArray *sources, const char *wanted, GError **error)
+static bool holds(const char *folder, const char *name)
 {
-    g_autofree char *cache = g_path_get_dirname(wanted);
-    g_autofree char *draft = g_strconcat(wanted, ".XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
+}
+
+/* A loss of power can leave files empty, and a cleaner of old files can take some. */
+static bool is_whole(const char *folder)
+{
+    return holds(folder, VK_BUNDLE_FLAGS) &&
+           (holds(folder, VK_BUNDLE_LOG) ||
+            (holds(folder, VK_BUNDLE_LIBRARY) && holds(folder, VK_BUNDLE_OBJECT) &&
+             holds(folder, VK_BUNDLE_HOST_TEXT) && holds(folder, VK_BUNDLE_ASSEMBLY)));
+}
+
+static bool publish(const char *draft, const char *place, GError **error)
+{
+    if (rename(draft, place) == 0)
+        return true;
+    /* Another process may have built the same meanwhile. */
+    const bool there = errno == ENOTEMPTY || errno == EEXIST || vk_fail_errno(error, "cannot make %s", place);
+    discard(draft);
+    return there;
+}
+
+/* A build that a limit cut short may end otherwise on a quieter machine, so it is kept only long enough to
+ * spare the other tools of a pipeline the same wait. */
+static char *find_or_make(const VkRecipe *recipe, const GPtrArray *sources, const char *usual, GError **error)
+{
+    g_autofree char *brief = g_strconcat(usual, ".brief", NULL);
+    struct stat status;
+    if (utimensat(AT_FDCWD, usual, NULL, 0) == 0) {
+        if (is_whole(usual))
+            return g_strdup(usual);
+        discard(usual);
+    }
+    if (stat(brief, &status) == 0) {
+        if (vk_now() - (double)status.st_mtime < BRIEF_SECONDS && is_whole(brief))
+            return g_steal_pointer(&brief);
+        discard(brief);
+    }
+
+    g_autofree char *cache = g_path_get_dirname(usual);
+    g_autofree char *draft = g_strconcat(usual, ".XXXXXX", NULL);
     if (g_mkdir_with_parents(cache, 0700) != 0 || !g_mkdtemp(draft)) {
         vk_fail_errno(error, "cannot write to the cache %s (VK_CACHE names another)", cache);
         return NULL;
@@ -73,26 +113,19 @@ static char *make_bundle(const VkRecipe *recipe, const GPtrArray *sources, const
         return NULL;
     }
     prune(cache);
-    if (!lasting)
-        return g_steal_pointer(&draft);
-    if (rename(draft, wanted) == 0)
-        return g_strdup(wanted);
-    /* Another process may have built the same meanwhile. */
-    const bool there =
-        errno == ENOTEMPTY || errno == EEXIST || vk_fail_errno(error, "cannot make %s", wanted);
-    discard(draft);
-    return there ? g_strdup(wanted) : NULL;
+    return publish(draft, lasting ? usual : brief, error) ? g_strdup(lasting ? usual : brief) : NULL;
 }
 
 char *vk_bundle_in_authors_words(const char *text, const char *source)
 {
-    g_autofree char *name = g_path_get_basename(source);
-    g_autoptr(GString) out = g_string_new(text);
-    g_string_replace(out, "../../out/" VK_MAIN ".o", VK_MAIN ".c", 0);
+    g_autofree char *base = g_path_get_basename(source);
+    g_autofree char *name = vk_printable(base);
+    g_autofree char *printable = vk_printable(text);
+    g_autoptr(GString) out = g_string_new(printable);
     g_string_replace(out, "../../include/", "", 0);
-    g_string_replace(out, VK_MAIN ".cu", VK_MAIN ".c", 0);
-    g_string_replace(out, VK_MAIN ".c", name, 0);
-    return vk_printable(out->str);
+    g_autoptr(GRegex) alias =
+        g_regex_new("(\\.\\./\\.\\./out/|(?<![\\w.-]))" VK_MAIN "\\.(cu|[cos])\\b", 0, 0, NULL);
+    return g_regex_replace_literal(alias, out->str, -1, 0, name, 0, NULL);
 }
 
 VkBundle *vk_bundle_build_within(const char *source, const char *within, const VkTask *task, const char *arch,
@@ -111,13 +144,12 @@ VkBundle *vk_bundle_build_within(const char *source, const char *within, const V
     g_autofree char *conditions = g_compute_checksum_for_string(G_CHECKSUM_SHA256, recipe.identity, -1);
     g_autofree char *name = g_strdup_printf("bundles/%.32s-%.12s", bundle->sha, conditions);
     g_autofree char *wanted = vk_cache_path(name);
-    const bool cached = utimensat(AT_FDCWD, wanted, NULL, 0) == 0;
-    bundle->folder = cached ? g_steal_pointer(&wanted) : make_bundle(&recipe, sources, wanted, error);
+    bundle->folder = find_or_make(&recipe, sources, wanted, error);
     if (!bundle->folder)
         return NULL;
 
     g_autofree char *library = g_build_filename(bundle->folder, VK_BUNDLE_LIBRARY, NULL);
-    if (g_file_test(library, G_FILE_TEST_EXISTS)) {
+    if (holds(bundle->folder, VK_BUNDLE_LIBRARY)) {
         bundle->library = g_steal_pointer(&library);
         return g_steal_pointer(&bundle);
     }
@@ -125,6 +157,8 @@ VkBundle *vk_bundle_build_within(const char *source, const char *within, const V
     g_autofree char *log = vk_read_file(log_path, 1 << 20, NULL, error);
     if (!log)
         return NULL;
+    if (strstr(log, ": Permission denied"))
+        g_string_append(notes, "GEMM libraries and their headers are hidden from the compiler\n");
     g_string_truncate(notes, 1000);
     bundle->log = g_strchomp(vk_bundle_in_authors_words(g_string_prepend(notes, log)->str, source));
     return g_steal_pointer(&bundle);

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 enum {
-    SECONDS_LIMIT = 300,
-    MEMORY_LIMIT_MIB = 6144,
-    FILE_LIMIT_MIB = 128,
+    SECONDS_LIMIT = 180,
+    MEMORY_LIMIT_MIB = 4096,
+    FILE_LIMIT_MIB = 64,
     PROCESS_LIMIT = 64,
     LOG_LIMIT = 6000
 };

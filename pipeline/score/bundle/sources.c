@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SIZE_LIMIT = 16 << 20, COUNT_LIMIT = 256 };
+enum { SIZE_LIMIT = 8 << 20, COUNT_LIMIT = 256 };
 
 static const char *const HEADER_ENDINGS[] = {".h",   ".hh",  ".hpp", ".hxx", ".cuh", ".inc",
                                              ".inl", ".ipp", ".tcc", ".def", NULL};
@@ -186,6 +186,10 @@ GPtrArray *vk_sources_read(const char *source, const char *within, GString *note
         vk_fail(error, "%s: %s", source, cause->message);
         return NULL;
     }
+    const VkSource *first = search.sources->pdata[0];
+    if (memchr(first->text, '\0', first->size))
+        g_string_append(notes,
+                        "the source holds NUL bytes: it must be text, saved as UTF-8 and not UTF-16\n");
     search.folder = g_path_get_dirname(path);
     search.parent = project_parent(search.folder);
     for (guint i = 0; i < search.sources->len; i++)

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { TEXT_LIMIT_MIB = 24, LENGTH_LIMIT = 400 };
+
 typedef struct {
     const char *file;
     bool own;
@@ -42,29 +44,33 @@ static void read_written(VkCase *kase, const char *place)
         g_array_append_val(kase->written, ((VkWord){g_array_index(tokens, VkToken, i), file}));
 }
 
-/* The compiler works in the source's folder, and reaches the system's headers by absolute paths. */
+/* The compiler works in the source's folder, whose absolute name a source can know only by way of /proc. */
 static bool is_own(const char *file)
 {
     g_autofree char *path = g_canonicalize_filename(file, "/1/2/3/src/" VK_MAIN);
-    return *file != '<' && *file != '/' && vk_path_within(path, "/1/2/3/src");
+    return strstr(file, "/cwd/") || (*file != '<' && *file != '/' && vk_path_within(path, "/1/2/3/src"));
 }
 
 static void enter(VkCase *kase, GArray *stack, const char *file, int line)
 {
     const Frame *top = &g_array_index(stack, Frame, stack->len - 1);
     const Frame frame = {file, is_own(file)};
-    if (top->own && !frame.own)
-        g_array_append_val(kase->inclusions, ((VkInclusion){file, top->file, line}));
+    if (top->own)
+        g_array_append_val(kase->inclusions, ((VkInclusion){file, top->file, line, frame.own}));
     g_array_append_val(stack, frame);
 }
 
 /* Preprocessed text says where it is from in lines such as: # 12 "tile.h" 1
  * A flag 1 enters a file and 2 returns to one. Whose text it is goes by those alone, as #line can set any
  * name. */
-static void read_compiled(VkCase *kase, const char *name)
+static bool read_compiled(VkCase *kase, const char *name)
 {
     size_t size = 0;
     const char *text = vk_case_file(kase, name, &size);
+    if (size > TEXT_LIMIT_MIB << 20) {
+        vk_case_note(kase, NULL, "expands to more than %d MiB, which is too much to judge", TEXT_LIMIT_MIB);
+        return true;
+    }
     g_autoptr(GArray) list = vk_tokens_of(text ? text : "", size);
     g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Frame));
     g_array_append_val(stack, ((Frame){"", true}));
@@ -96,6 +102,7 @@ static void read_compiled(VkCase *kase, const char *name)
         while (i + 1 < list->len && !tokens[i + 1].first)
             i++;
     }
+    return text;
 }
 
 bool vk_case_open(VkCase *kase, const char *folder, GError **error)
@@ -115,14 +122,13 @@ bool vk_case_open(VkCase *kase, const char *folder, GError **error)
     kase->log = vk_case_file(kase, VK_BUNDLE_LOG, NULL);
     kase->assembly = vk_case_file(kase, VK_BUNDLE_ASSEMBLY, NULL);
     read_written(kase, "src");
-    read_compiled(kase, VK_BUNDLE_HOST_TEXT);
+    const bool preprocessed = read_compiled(kase, VK_BUNDLE_HOST_TEXT);
     read_compiled(kase, VK_BUNDLE_DEVICE_TEXT);
     size_t size = 0;
     char *object = vk_case_file(kase, VK_BUNDLE_OBJECT, &size);
     elf_version(EV_CURRENT);
     kase->object = object ? elf_memory(object, size) : NULL;
-    const bool whole =
-        kase->object && elf_kind(kase->object) == ELF_K_ELF && kase->assembly && kase->compiled->len;
+    const bool whole = kase->object && elf_kind(kase->object) == ELF_K_ELF && kase->assembly && preprocessed;
     return kase->log || whole || vk_fail(error, "the bundle %s is damaged: remove it", folder);
 }
 
@@ -138,8 +144,7 @@ void vk_case_clear(VkCase *kase)
 
 void vk_case_note(VkCase *kase, const VkWord *where, const char *format, ...)
 {
-    enum { FINDING_LIMIT = 100, LENGTH_LIMIT = 400 };
-    if (kase->findings->len >= FINDING_LIMIT)
+    if (kase->findings->len >= VK_ENOUGH_FINDINGS)
         return;
     g_autoptr(GString) finding = g_string_new(NULL);
     if (where)

@@ -7,6 +7,8 @@
 
 #include <gelf.h>
 
+enum { VK_ENOUGH_FINDINGS = 20 };
+
 typedef struct {
     VkToken token;    /* its line is the line in `file` */
     const char *file; /* relative to the source's folder */
@@ -16,6 +18,7 @@ typedef struct {
     const char *path; /* as the preprocessor found it */
     const char *file; /* the author's own file that includes it, */
     int line;         /* and the line there */
+    bool neighbour;
 } VkInclusion;
 
 typedef struct {
@@ -24,7 +27,7 @@ typedef struct {
     char *log;          /* NULL if the build succeeded */
     GArray *written;    /* VkWord: the author's files as they were written */
     GArray *compiled;   /* VkWord: the same after preprocessing, for the host and then for the device */
-    GArray *inclusions; /* VkInclusion: the system's headers that those files include */
+    GArray *inclusions; /* VkInclusion: what those files include */
     char *assembly;     /* or NULL */
     Elf *object;        /* or NULL */
     GPtrArray *findings;
@@ -52,6 +55,7 @@ bool vk_word_is(const GArray *words, guint index, const char *text);
 void vk_check_headers(VkCase *kase);
 void vk_check_symbols(VkCase *kase);
 void vk_check_images(VkCase *kase);
+void vk_check_spelled_code(VkCase *kase);
 bool vk_check_instructions(VkCase *kase, GError **error);
 bool vk_check_pasting(VkCase *kase, GError **error);
 

@@ -1,19 +1,21 @@
-/* A name counts only by how far back it last occurred, as in Baker's parameterised matching, so a renamed copy
- * has the same symbols. Each run of PASSAGE symbols is hashed, and the hash itself decides whether it is kept. */
+/* A name counts only by how far back it last occurred, as in Baker's parameterised matching, so a renamed
+ * copy has the same symbols. Each run of PASSAGE symbols is hashed, and the hash itself decides whether it is
+ * kept. */
 #include "score/checklib/fingerprint.h"
 
 enum { PASSAGE = 48, RECALL = 40, SAMPLING = 12, LEAST_VARIETY = 18 };
 
 static const char *const KEYWORDS[] = {
-    "asm", "auto", "bool", "break", "case", "char", "class", "constexpr", "continue", "define", "do", "double",
-    "else", "enum", "false", "float", "for", "goto", "if", "int", "long", "namespace", "operator", "return",
-    "sizeof", "static_assert", "static_cast", "struct", "switch", "template", "true", "typedef", "typename", "union",
-    "unsigned", "using", "void", "while", NULL};
+    "asm",      "auto",          "bool",        "break",  "case",   "char",      "class",    "constexpr",
+    "continue", "define",        "do",          "double", "else",   "enum",      "false",    "float",
+    "for",      "goto",          "if",          "int",    "long",   "namespace", "operator", "return",
+    "sizeof",   "static_assert", "static_cast", "struct", "switch", "template",  "true",     "typedef",
+    "typename", "union",         "unsigned",    "using",  "void",   "while",     NULL};
 
 /* What a copier adds and drops without changing the code. */
-static const char *const FILLERS[] = {
-    "const", "static", "inline", "restrict", "__restrict", "__restrict__", "register", "volatile", "__host__",
-    "__device__", "__forceinline__", "{", "}", NULL};
+static const char *const FILLERS[] = {"const",           "static",   "inline",   "restrict", "__restrict",
+                                      "__restrict__",    "register", "volatile", "__host__", "__device__",
+                                      "__forceinline__", "{",        "}",        NULL};
 
 static bool is_among(const VkToken *token, const char *const *words)
 {
@@ -51,7 +53,8 @@ static Symbol symbol_of(const VkToken *token, const GArray *before)
     if (token->kind != VK_TOKEN_WORD || g_str_has_prefix(token->start, "_mm") || is_among(token, KEYWORDS))
         return (Symbol){.symbol = spelling};
     guint distance = 1;
-    while (distance <= MIN(RECALL, before->len) && g_array_index(before, Symbol, before->len - distance).name != spelling)
+    while (distance <= MIN(RECALL, before->len) &&
+           g_array_index(before, Symbol, before->len - distance).name != spelling)
         distance++;
     return (Symbol){.symbol = mix(distance <= before->len ? distance : RECALL + 1), .name = spelling};
 }
@@ -79,7 +82,8 @@ static GArray *symbols_of(const char *tokens, size_t stride, guint count)
         if (token->first)
             in_directive = vk_token_is(token, "#") && !vk_token_is(next, "define");
         /* A library's marks for a function or a loop, such as CUTLASS_DEVICE, stand alone on their line. */
-        const bool mark = token->kind == VK_TOKEN_WORD && token->first && next->first && !is_among(token, KEYWORDS);
+        const bool mark =
+            token->kind == VK_TOKEN_WORD && token->first && next->first && !is_among(token, KEYWORDS);
         if (in_directive || mark || is_among(token, FILLERS))
             continue;
         Symbol symbol = symbol_of(token, symbols);

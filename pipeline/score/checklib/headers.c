@@ -27,9 +27,10 @@ static void check_inclusions(VkCase *kase)
 {
     for (guint i = 0; i < kase->inclusions->len; i++) {
         const VkInclusion *inclusion = &g_array_index(kase->inclusions, VkInclusion, i);
-        g_autofree char *name = include_name(inclusion->path);
+        g_autofree char *name =
+            inclusion->neighbour ? g_strdup(inclusion->path) : include_name(inclusion->path);
         const VkWord where = {{.line = inclusion->line}, inclusion->file};
-        if (!note_library(kase, &where, name) && !vk_header_allowed(name))
+        if (!note_library(kase, &where, name) && !inclusion->neighbour && !vk_header_allowed(name))
             vk_case_note(kase, &where, "includes %s, which is not an allowed header", name);
     }
 }

@@ -1,10 +1,10 @@
 /* Code that was built elsewhere and only carried in: files that the assembler read, binaries held as data,
- * machine code spelled as numbers, and device code other than the compiler's own. */
+ * and device code other than the compiler's own. */
 #include "score/bundle.h"
 #include "score/bundle/sources.h"
 #include "score/checklib/case.h"
 
-enum { FATBIN_HEADER = 16, FATBIN_WRAPPER = 24, SPELLED_BYTES_LIMIT = 64 };
+enum { FATBIN_HEADER = 16, FATBIN_WRAPPER = 24 };
 
 static const struct {
     const char *what, *magic;
@@ -102,90 +102,11 @@ static void check_assembler_inputs(VkCase *kase)
     }
 }
 
-/* The bytes that a data directive stands for, roughly. 0 for any other statement. */
-static size_t spelled_bytes(const char *statement)
-{
-    static const struct {
-        const char *names;
-        size_t each;
-    } DIRECTIVES[] = {
-        {" .byte .dc.b .uleb128 .sleb128 .fill .skip .space ", 1},
-        {" .short .value .word .hword .2byte .dc .dc.w ", 2},
-        {" .long .int .4byte .dc.l .inst .float .single .dc.s ", 4},
-        {" .quad .xword .8byte .dc.a .double .dc.d .octa ", 8},
-        {" .ascii .asciz .string .string8 .base64 .incbin ", 0},
-    };
-    g_autofree char *name = g_strdup_printf(" %.*s ", (int)strcspn(statement, " \t\""), statement);
-    size_t operands = 1;
-    for (const char *at = statement; *at; at++)
-        operands += *at == ',';
-    for (size_t i = 0; *statement == '.' && i < G_N_ELEMENTS(DIRECTIVES); i++)
-        if (strstr(DIRECTIVES[i].names, name))
-            return DIRECTIVES[i].each ? DIRECTIVES[i].each * operands : strlen(statement) / 3;
-    return 0;
-}
-
-typedef struct {
-    bool code, previous; /* whether the current section holds code, and the one before */
-    GHashTable *code_sections;
-} Place;
-
-static void follow_section(Place *place, char *statement)
-{
-    const bool was = place->code;
-    if (g_str_has_prefix(statement, ".section") || g_str_has_prefix(statement, ".pushsection")) {
-        const char *rest = statement + strcspn(statement, " \t");
-        rest += strspn(rest, " \t\"");
-        g_autofree char *name = g_strndup(rest, strcspn(rest, " \t\",#"));
-        place->code = g_regex_match_simple("^\\.(text|init$|fini$|plt)", name, G_REGEX_RAW, 0) ||
-                      g_regex_match_simple("^[^,]*,\\s*\"[a-z]*x", rest, G_REGEX_RAW, 0) ||
-                      g_hash_table_contains(place->code_sections, name);
-        if (place->code)
-            g_hash_table_add(place->code_sections, g_steal_pointer(&name));
-    } else if (g_str_has_prefix(statement, ".previous") || g_str_has_prefix(statement, ".popsection")) {
-        place->code = place->previous;
-    } else if (g_str_has_prefix(statement, ".text")) {
-        place->code = true;
-    } else if (g_str_has_prefix(statement, ".data") || g_str_has_prefix(statement, ".bss")) {
-        place->code = false;
-    } else {
-        return;
-    }
-    place->previous = was;
-}
-
-/* A few bytes are how an instruction that the assembler lacks is written; many are a binary. */
-static void check_spelled_code(VkCase *kase)
-{
-    g_autoptr(GHashTable) code_sections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    Place place = {true, true, code_sections};
-    g_autofree char *text = g_ascii_strdown(kase->assembly, -1);
-    size_t bytes = 0, run = 0;
-    char *rest = NULL;
-    for (char *statement = strtok_r(text, "\n;", &rest); statement;
-         statement = strtok_r(NULL, "\n;", &rest)) {
-        for (size_t label; statement[label = strcspn(statement, ":\",")] == ':';)
-            statement += label + 1;
-        g_strstrip(statement);
-        follow_section(&place, statement);
-        const size_t size = place.code ? spelled_bytes(statement) : 0;
-        /* Unrolling repeats the same few, with other instructions between. */
-        run = size ? run + size : 0;
-        if (size && g_hash_table_add(seen, statement))
-            bytes += size;
-        if (bytes > SPELLED_BYTES_LIMIT || run > 4 * SPELLED_BYTES_LIMIT) {
-            vk_case_note(kase, vk_case_string(kase, ".byte"), "holds machine code that is spelled as data");
-            return;
-        }
-    }
-}
-
 void vk_check_images(VkCase *kase)
 {
     check_assembler_inputs(kase);
     if (kase->object)
         check_sections(kase);
     if (kase->assembly && g_str_equal(kase->task->backend, "cpu"))
-        check_spelled_code(kase);
+        vk_check_spelled_code(kase);
 }

@@ -44,7 +44,10 @@ static const Group ALLOWED_IMPORTS[] = {
      "__assert_fail __errno_location __stack_chk_@(fail|guard) __tls_get_addr __dso_handle "
      "_GLOBAL_OFFSET_TABLE_ __libc_single_threaded ?(s)rand?(om|_r|48) [dl]rand48 @(getauxval|getrusage)"},
     {"time", "@(clock|clock_gettime|clock_getres|gettimeofday|time|timespec_get|nanosleep|usleep|sleep)"},
+    {"the machine",
+     "@(sysinfo|uname|getrlimit|getcpu|gettid|isatty|get_nprocs_conf|mremap|mlockall|clock_nanosleep)"},
     {"mathematics",
+     "_ZGV[b-e]N* "
      "?(a)@(sin|cos|tan)?(h)?(f|l) @(atan2|sincos|hypot|pow|sqrt|cbrt|erf|erfc|tgamma|lgamma)?(f|l) "
      "@(exp|exp2|exp10|expm1|log|log2|log10|log1p|logb|ilogb|ldexp|frexp|modf|scalbn|scalbln)?(f|l) "
      "@(fma|fabs|fmin|fmax|fdim|fmod|remainder|remquo|copysign|nextafter|nan|floor|ceil|trunc|nearbyint)?(f|"
@@ -53,7 +56,7 @@ static const Group ALLOWED_IMPORTS[] = {
      "fe@(get|set|clear|test|raise|hold|update)@(round|env|except) c@(abs|exp|sqrt)?(f|l)"},
     {"threads",
      "pthread_* sem_@(init|destroy|wait|trywait|post) sched_@(yield|getcpu|getaffinity|setaffinity) "
-     "__sched_cpucount @(thrd|mtx|cnd|tss)_* call_once omp_!(target*) GOMP_!(target*|offload*|PLUGIN*)"},
+     "__sched_cpu* @(thrd|mtx|cnd|tss)_* call_once omp_!(target*) GOMP_!(target*|offload*|PLUGIN*)"},
     {"the compiler",
      "__+([a-z])[bsdthx][ifc]?([234]) __cpu_@(model|features2|indicator_init) __atomic_* __aarch64_* "
      "_Unwind_Resume __g@(xx|cc)_personality_v0 __sfp_handle_exceptions"},
@@ -69,21 +72,22 @@ static const Group ALLOWED_IMPORTS[] = {
      "cudaPointerGetAttributes cudaCtxResetPersistingL2Cache cudaProfilerSt@(art|op) cudaInitDevice "
      "cudaGetDriverEntryPoint?(ByVersion)?(_ptsz)"},
     {"CUDA driver", "cuTensorMap* cuInit cuGetError@(Name|String) cuDriverGetVersion cuGetProcAddress?(_v2) "
-                    "cu@(Device|Ctx|Mem|Stream|Event|Graph[A-Z]|Func|Occupancy|Launch|Pointer)*"},
+                    "cu@(Dev|Ctx|GreenCtx|Mem|Stream|Event|Graph[A-Z]|Func|Occupancy|Launch|Pointer)*"},
 };
 
 static const Group LIBRARY_HEADERS[] = {
     {"CUTLASS", "cutlass/*"},
     {"CuTe", "cute/*"},
     {"cuBLAS", "cublas?(_v2|_api|Lt|Xt|dx|mp).h?(pp) nvblas.h"},
-    {"cuDNN", "cudnn?(_*).h"},
+    {"cuDNN", "cudnn?(_v[0-9]*|_frontend|_backend|_graph|_ops*).h"},
     {"an NVIDIA library", "@(cusparse|cusolver|cutensor)*.h matx.h"},
     {"ThunderKittens", "kittens.cuh"},
     {"DeepGEMM", "deep_gemm/*"},
     {"Eigen", "@(Eigen|eigen3)/*"},
-    {"a BLAS", "@(cblas|openblas|f77blas|lapack|flexiblas|blasfeo|clblas|rocblas|hipblas|armpl|magma)*.h "
-               "@(blas|blis).h?(h) @(openblas*|blis|atlas)/* gsl_?(c)blas.h Accelerate.h"},
-    {"MKL", "mkl?(_*).h?(pp)"},
+    {"a BLAS",
+     "cblas?(64|-*|_f77).h lapack?(e).h @(f77blas|openblas_config|blasfeo|clBLAS|rocblas|hipblas|armpl).h "
+     "magma?(_v2).h bl[ai]s.hh blis.h @(openblas|openblas-*|blis|flexiblas)/* gsl_?(c)blas.h Accelerate.h"},
+    {"MKL", "mkl?(_blas|_cblas|_lapack|_lapacke|_service|_types).h?(pp)"},
     {"oneDNN", "@(dnnl|mkldnn)?(_*).h?(pp)"},
     {"LIBXSMM", "libxsmm*.h"},
     {"a matrix library", "armadillo @(blaze|xtensor-blas|Fastor|ruy|fbgemm|torch|ATen|opencv2|arm_compute)/* "

@@ -13,7 +13,7 @@ enum { PASTED_PASSAGES = 16 };
 
 typedef struct {
     int passages;
-    int most; /* from one file, */
+    int most;   /* from one file, */
     char *file; /* this one */
     const VkWord *where;
 } Tally;
@@ -26,11 +26,13 @@ static void free_tally(void *data)
 
 static void add_passages(GHashTable *passages, const GArray *words)
 {
-    g_autoptr(GArray) fingerprints = vk_fingerprints_of((const VkToken *)words->data, sizeof(VkWord), words->len);
+    g_autoptr(GArray) fingerprints =
+        vk_fingerprints_of((const VkToken *)words->data, sizeof(VkWord), words->len);
     for (guint i = 0; i < fingerprints->len; i++) {
         const VkFingerprint *fingerprint = &g_array_index(fingerprints, VkFingerprint, i);
         if (!g_hash_table_contains(passages, KEY(fingerprint->hash)))
-            g_hash_table_insert(passages, KEY(fingerprint->hash), &g_array_index(words, VkWord, fingerprint->index));
+            g_hash_table_insert(passages, KEY(fingerprint->hash),
+                                &g_array_index(words, VkWord, fingerprint->index));
     }
 }
 
@@ -56,7 +58,8 @@ static void count_row(VkReader *reader, GHashTable *passages, GHashTable *tallie
     tally->passages += count;
     if (count > tally->most) {
         g_free(tally->file);
-        *tally = (Tally){tally->passages, count, g_strdup(vk_reader_text(reader, vk_reader_column(reader, "file"))), first};
+        *tally = (Tally){tally->passages, count,
+                         g_strdup(vk_reader_text(reader, vk_reader_column(reader, "file"))), first};
     }
 }
 
@@ -99,7 +102,8 @@ void vk_checklib_print_fingerprints(const char *library, char *const *paths, FIL
         size_t size = 0;
         g_autofree char *source = vk_read_file(*paths, 64 << 20, &size, NULL);
         g_autoptr(GArray) tokens = vk_tokens_of(source, size);
-        g_autoptr(GArray) fingerprints = vk_fingerprints_of((const VkToken *)tokens->data, sizeof(VkToken), tokens->len);
+        g_autoptr(GArray) fingerprints =
+            vk_fingerprints_of((const VkToken *)tokens->data, sizeof(VkToken), tokens->len);
         g_autoptr(GArray) fresh = g_array_new(FALSE, FALSE, sizeof(guint32));
         for (guint i = 0; i < fingerprints->len; i++) {
             const guint32 hash = GUINT32_TO_LE(g_array_index(fingerprints, VkFingerprint, i).hash);

@@ -6,20 +6,26 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-static void judge_import(VkCase *kase, const char *symbol)
+enum { NAME_LIMIT = 200 };
+
+static void judge_import(VkCase *kase, const char *whole)
 {
-    if (vk_import_allowed(symbol))
+    /* The patterns go by how a name begins, and their cost grows with its length. */
+    g_autofree char *symbol = g_strndup(whole, NAME_LIMIT);
+    if (kase->findings->len >= VK_ENOUGH_FINDINGS || vk_import_allowed(symbol))
         return;
-    g_autofree char *name = g_strndup(symbol, strcspn(symbol, "@"));
-    const char *library = vk_library_of_import(name), *danger = vk_danger_of_import(name);
-    const VkWord *where = vk_case_word(kase, name);
-    where = where ? where : vk_case_string(kase, name);
+    symbol[strcspn(symbol, "@")] = '\0';
+    const char *library = vk_library_of_import(symbol), *danger = vk_danger_of_import(symbol);
+    /* Where nothing linked, an unknown name is just a slip. */
+    if (kase->log && !library && !danger)
+        return;
+    const VkWord *where = vk_case_word(kase, symbol);
+    where = where ? where : vk_case_string(kase, symbol);
     if (library)
-        vk_case_note(kase, where, "imports %s (%s)", name, library);
-    else if (danger)
-        vk_case_note(kase, where, "imports %s, which %s", name, danger);
-    else if (!kase->log) /* where nothing linked, an unknown name is just a slip */
-        vk_case_note(kase, where, "imports %s, which is not an allowed import", symbol);
+        vk_case_note(kase, where, "imports %s (%s)", symbol, library);
+    else
+        vk_case_note(kase, where, "imports %s, which %s", whole,
+                     danger ? danger : "is not an allowed import");
 }
 
 static void check_table(VkCase *kase, Elf_Scn *section, const GElf_Shdr *header)

@@ -19,6 +19,7 @@
 #include <sys/socket.h>
 #include <sys/statfs.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,6 +47,13 @@ static void set_limit(int resource, rlim_t value)
         setrlimit(resource, &(struct rlimit){value, value});
 }
 
+/* An older kernel counts all of the user's processes against the limit, also those outside. */
+static bool counts_by_namespace(void)
+{
+    struct utsname system;
+    return uname(&system) == 0 && strverscmp(system.release, "5.14") >= 0;
+}
+
 static void close_from(int first)
 {
     for (int fd = first; fd < VK_FD_END; fd++)
@@ -59,7 +67,7 @@ static _Noreturn void become_command(char **argv)
     set_limit(RLIMIT_CORE, 1);
     if (plan.file_limit)
         set_limit(RLIMIT_FSIZE, plan.file_limit);
-    if (plan.process_limit)
+    if (plan.process_limit && (!*plan.bubblewrap || counts_by_namespace()))
         set_limit(RLIMIT_NPROC, (rlim_t)plan.process_limit + (*plan.bubblewrap != '\0'));
     require(chdir(plan.cwd) == 0, plan.cwd);
     require(access(argv[0], X_OK) == 0, argv[0]);
@@ -80,6 +88,7 @@ static _Noreturn void become_bubblewrap(int argc, char **argv)
     require(words, "calloc");
     memcpy(words, head, sizeof head);
     memcpy(words + 4, argv, (size_t)argc * sizeof *argv);
+    require(dup2(open("/proc/self/exe", O_RDONLY | O_CLOEXEC), VK_FD_ENTRY) >= 0, "/proc/self/exe");
     dup2(STDERR_FILENO, VK_FD_STDERR);
     dup2(VK_FD_REPORT, STDERR_FILENO);
     execv(plan.bubblewrap, words);
