@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# The top rungs beside the vendor library, on the rubric's shape and on others. LADDERS picks among them.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+# sweep FLOAT FILE SHAPE...
+sweep() {
+    for shape in "${@:3}"; do
+        vk-gemm --vendor --repeat "${REPEAT:-10}" --float "$1" --shape "$shape" "$2"
+    done
+}
+
+case $(vk-device | datamash --header-in first arch) in
+sm_90a) runnable="cpu f32 sm80 sm90" ;;
+sm_*) runnable="cpu f32 sm80" ;;
+*) runnable=cpu ;;
+esac
+
+for ladder in ${LADDERS:-$runnable}; do
+    case $ladder in
+    cpu) sweep f32 kernels/cpu/best.c 512x512x512 200x200x200 333x777x201 1024x1024x1024 2047x203x1025 \
+        201x2048x1500 2048x2048x200 ;;
+    f32) sweep f32 kernels/f32/best.cu 4096x4096x4096 ;;
+    sm80) sweep f16 kernels/sm80/best.cu 4096x4096x4096 ;;
+    sm90) sweep f16 kernels/sm90/best.cu 4096x4096x4096 1024x1024x1024 2048x2048x2048 8192x8192x8192 \
+        4096x4096x512 8192x1024x4096 128x8192x8192 3000x5000x4104 ;;
+    esac
+done | kernels/medians.sh
