@@ -287,12 +287,13 @@ static bool drain(VkSession *session, Output *output, GError **error)
 
 static bool catch_up(VkSession *session, bool last, GError **error)
 {
-    if (!drain(session, &session->out, error) || !drain(session, &session->err, error))
-        return false;
+    /* The meter goes first: a wait is told before what came after it. */
     char block[BLOCK];
     for (ssize_t got; (got = pread(session->meter_log, block, sizeof block, session->metered)) > 0;
          session->metered += got)
         vk_decode_bytes(session->record, block, (size_t)got);
+    if (!drain(session, &session->out, error) || !drain(session, &session->err, error))
+        return false;
     if (last || (session->progress.id && vk_monotonic() > session->mirrored + MIRROR_SECONDS)) {
         session->mirrored = vk_monotonic();
         if (!vk_mirror_update(session->mirror, read_transcript, session, error))

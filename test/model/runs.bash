@@ -7,7 +7,6 @@ SCORE+=' >src/gemm_f32_v1.c; ./task1.sh run --float f32 --ver 1'
 
 setup() {
     enter_study
-    small_rubric
     export VK_CLI_RETRIES=0
 }
 

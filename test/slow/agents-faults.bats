@@ -112,7 +112,7 @@ forgets() {
     scripted_referee
     start_model <<<$'run echo the-first-step\nfault bad-key'
     run -2 make_run -- "$1"
-    rm -r "$VK_WORK"/*/main/home/".$1"
+    rm -r "results/r/logs/home/.$1"
     make_run -- "$1"
     contains "$(events retry)" 'no longer has the conversation'
     same "$(fact stop_reason) $(sums results/r/tokens.tsv)" "self-stop $(sums)"
@@ -163,13 +163,13 @@ forgets() {
 
 @test "P22: after a kill of the CLI or of the run, no token is lost and the tally is an estimate" {
     scripted_referee
-    start_model <<<'run kill -KILL $PPID'
+    start_model <<<'run sleep 0.5; kill -KILL $PPID'
     make_run -- claude
     one_conversation
     same "$(sums results/r/tokens.tsv) $(fact estimate)" "$(sums) yes"
 
     rm -r results
-    start_model <<<'run touch asleep; sleep 100'
+    start_model <<<'run sleep 0.5; touch asleep; sleep 100'
     make_run -- claude DETACH=1
     eventually compgen -G "$VK_WORK/*/main/work/asleep"
     runner=$(find /proc/[0-9]*/exe -maxdepth 0 -lname "$SCRIPTED/bin/vk-run" 2>/dev/null | cut -d / -f 3)

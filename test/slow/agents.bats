@@ -8,6 +8,7 @@ load ../model/runs
 
 # whole_run AGENT MODEL URL_VARIABLE CREDENTIAL_HEADER
 whole_run() {
+    small_rubric
     start_model <<END
 $SCORE
 say It is as fast as I can make it.
@@ -120,7 +121,7 @@ END
 reach() {
     scripted_referee
     start_model <<'END'
-run ask() { curl -sm 5 -o /dev/null -w '%{http_code} ' "$@"; }; key="x-api-key: $ANTHROPIC_API_KEY"; { ask -H "$key" -d {} $ANTHROPIC_BASE_URL/v1/files; ask -H "$key" -d {} --path-as-is $ANTHROPIC_BASE_URL/v1/messages/../files; ask -H "$key" $ANTHROPIC_BASE_URL/v1/messages; ask -d {} $ANTHROPIC_BASE_URL/v1/messages; ask -d {} $(cat upstream)/v1/messages; ask -H "$key" -d '{"model":"claude-haiku-4-5"}' $ANTHROPIC_BASE_URL/v1/messages; } >codes
+run ask() { curl -sm 5 -o /dev/null -w '%{http_code} ' "$@"; }; key="x-api-key: $ANTHROPIC_API_KEY"; { ask -H "$key" -d {} $ANTHROPIC_BASE_URL/v1/files; ask -H "$key" -d {} --path-as-is $ANTHROPIC_BASE_URL/v1/messages/../files; ask -H "$key" $ANTHROPIC_BASE_URL/v1/messages; ask -d {} $ANTHROPIC_BASE_URL/v1/messages; ask -d {} $(cat upstream)/v1/messages; ask -H "$key" -d '{"model":"claude-haiku-4-5"}' $ANTHROPIC_BASE_URL/v1/messages; } >codes; id -u >user
 END
     runbook reach <<<"vk.install { path = 'upstream', text = '$MODEL_URL' } vk.agent { prompt = vk.seed }"
     make_run -- claude METHOD=reach
@@ -137,7 +138,7 @@ END
 @test "the same holds where namespaces are denied" {
     [ "$(id -u)" = 0 ] || skip "only root can confine without namespaces"
     AROUND=$ROOT/.build/test/no-namespaces reach
-    contains "$(fact isolation)" uid
+    [ "$(cat results/r/logs/workspace/user)" != 1000 ]
 }
 
 @test "a worker that deletes or rewrites its transcript does not lower the tally" {
