@@ -22,21 +22,21 @@ check_rung() {
         "$ROOT/test/fixtures/kernels/shapes.c" "$@" -o "$program" &&
         "$program" 1 60 1500 "${LARGE[@]}" &&
         compute-sanitizer --error-exitcode 1 --tool memcheck "$program" 2 20 700 "${LARGE[@]: -2}" &&
-        compute-sanitizer --error-exitcode 1 --tool racecheck "$program" 3 6 300 256x520x600 ||
-        same "$1 failed" "no failure"
+        compute-sanitizer --error-exitcode 1 --tool racecheck "$program" 3 6 300 256x520x600
 }
 
 # check_ladder FOLDER FLAGS...: its rungs side by side.
 check_ladder() {
-    local jobs=() failures=0
+    local -A rung_of
+    local failed=
     for rung in "$ROOT/kernels/$1"/*.cu; do
         check_rung "$rung" "${@:2}" &
-        jobs+=($!)
+        rung_of[$!]=$rung
     done
-    for job in "${jobs[@]}"; do
-        wait "$job" || failures=$((failures + 1))
+    for job in "${!rung_of[@]}"; do
+        wait "$job" || failed+=" ${rung_of[$job]}"
     done
-    same "$failures" 0
+    same "failed:$failed" failed:
 }
 
 @test "the f32 rungs are right, with no stray access or race" {
