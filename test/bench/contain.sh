@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# What the sandbox, the build and the check add to the programs that they run. Each figure is a median, in ms.
+set -eu
+root=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export VK_CACHE=$scratch/cache
+mkdir "$scratch/own"
+
+# median COUNT COMMAND...
+median() {
+    local start
+    for ((i = 0; i < $1; i++)); do
+        start=${EPOCHREALTIME//[!0-9]/}
+        "${@:2}" >/dev/null
+        echo $((${EPOCHREALTIME//[!0-9]/} - start))
+    done | sort -n | awk '{ times[NR] = $1 } END { printf "%.1f", times[int((NR + 1) / 2)] / 1000 }'
+}
+
+row() {
+    printf '%s\t%s\n' "$1" "$(median "${@:2}")"
+}
+
+uncached() {
+    rm -rf "$VK_CACHE"
+    vk-checklib --list --arch sm_90a "$1"
+}
+
+# builds NAME COUNT SOURCE COMPILER...
+builds() {
+    row "$1: the compiler alone, to a shared library" "$2" "${@:4}" -O3 -shared -I playground-base/include \
+        -o "$scratch/kernel.so" "$3"
+    row "$1: a new bundle" "$2" uncached "$3"
+    row "$1: a cached bundle" 21 vk-checklib --list --arch sm_90a "$3"
+    row "$1: the check of a cached bundle" 21 vk-checklib --arch sm_90a "$3"
+}
+
+printf 'what\tms\n'
+confine=("$root/.build/test/confine" --folder "$scratch/own")
+row "true, in bubblewrap with no more than /" 21 bwrap --unshare-all --ro-bind / / --proc /proc --dev /dev true
+row "true, in the sandbox ($("${confine[@]}"))" 21 "${confine[@]}" -- true
+if [ "$EUID" = 0 ]; then
+    row "true, in the sandbox without namespaces" 21 .build/test/no-namespaces "${confine[@]}" -- true
+fi
+builds cpu 5 kernels/cpu/4-packed.c gcc -march=native -fPIC -fopenmp
+if nvcc=$(command -v nvcc || command -v "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"); then
+    builds cuda 3 kernels/sm90/4-energy.cu "$nvcc" -std=c++17 -DGEMM_F16 -Xcompiler -fPIC -cudart shared \
+        -gencode=arch=compute_90a,code=sm_90a
+fi
