@@ -61,7 +61,7 @@ static void check_file(const char *source, bool list)
     g_autoptr(GError) error = NULL;
     g_autoptr(VkBundle) bundle = build(source, type, &error);
     g_autofree char *evidence = bundle && !list ? vk_checklib(bundle->folder, source, &error) : NULL;
-    if (error) {
+    if (!bundle || error) {
         vk_say("%s", error->message);
         status = VK_EXIT_TROUBLE;
         return;

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Each test runs in every mode that this account can show. Root shows all, and bubblewrap as a plain user too.
-# shellcheck disable=SC2016 # the scripts in single quotes are for the shell inside
+# The scripts in single quotes are for the shell inside, and bats sets $output anew in each function.
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 load ../helpers
 
 # A tree of its own, which a plain user can run from, with a secret in it.

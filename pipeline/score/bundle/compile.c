@@ -46,9 +46,10 @@ static void append_messages(GString *log, int fd)
 }
 
 /* Returns the step's exit status, or -1 if it could not be started. */
-static int run_step(Build *build, char **argv, GError **error)
+static int run_step(Build *build, char **argv, bool gemm_libraries, GError **error)
 {
     const VkConfinement confinement = {.folder = build->scratch,
+                                       .gemm_libraries = gemm_libraries,
                                        .memory_limit = (size_t)MEMORY_LIMIT_MIB << 20,
                                        .file_limit = (size_t)FILE_LIMIT_MIB << 20,
                                        .process_limit = PROCESS_LIMIT};
@@ -118,9 +119,10 @@ static bool build_in(Build *build, const VkRecipe *recipe, const GPtrArray *sour
         !vk_make_folder(out, error) || !put(build->scratch, "include/gemm.h", recipe->header, error) ||
         !put(build->scratch, "exports", "{ global: gemm; local: *; };\n", error))
         return false;
-    int status = run_step(build, recipe->compile, error);
+    int status = run_step(build, recipe->compile, false, error);
+    /* The linker takes only the libraries that it is told to, so it can do with the quicker start. */
     if (status == 0)
-        status = run_step(build, recipe->link, error);
+        status = run_step(build, recipe->link, true, error);
     if (status < 0)
         return false;
     struct statvfs disk;

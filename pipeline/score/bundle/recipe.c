@@ -12,6 +12,8 @@
 /* Changes when a bundle's contents do. */
 #define LAYOUT "bundle 1"
 
+static const char *const OBJECT = "../../out/" VK_MAIN ".o";
+
 static void add(GStrvBuilder *words, const char *const *more)
 {
     g_strv_builder_addv(words, (const char **)more);
@@ -92,10 +94,10 @@ bool vk_recipe_for(const VkTask *task, const char *arch, VkRecipe *recipe, GErro
 
     g_autoptr(GStrvBuilder) compile = g_strv_builder_new();
     g_autoptr(GStrvBuilder) link = g_strv_builder_new();
-    add(link, VK_ARGV("gcc", "-shared", "-o", "../../out/kernel.so", "../../out/" VK_MAIN ".o",
-                      "../../gate.a", VK_GATE_LINK_FLAG, "-fno-use-linker-plugin",
-                      "-Wl,--version-script=../../exports,--require-defined=gemm",
-                      "-Wl,-Bsymbolic,-z,defs,-z,now,-z,noexecstack,--as-needed"));
+    add(link,
+        VK_ARGV("gcc", "-shared", "-o", "../../out/kernel.so", OBJECT, "../../gate.a", VK_GATE_LINK_FLAG,
+                "-fno-use-linker-plugin", "-Wl,--version-script=../../exports,--require-defined=gemm",
+                "-Wl,-Bsymbolic,-z,defs,-z,now,-z,noexecstack,--as-needed"));
     recipe->cuda = g_str_equal(task->backend, "cuda");
     if (recipe->cuda) {
         if (!add_cuda(task, arch, compile, link, identity, error))
@@ -106,8 +108,7 @@ bool vk_recipe_for(const VkTask *task, const char *arch, VkRecipe *recipe, GErro
         add(link, VK_ARGV("-lgomp", "-latomic"));
         describe_processor(identity);
     }
-    add(compile, VK_ARGV("-I../../include", "-c", "-o", "../../out/" VK_MAIN ".o",
-                         recipe->cuda ? VK_MAIN ".cu" : VK_MAIN ".c"));
+    add(compile, VK_ARGV("-I../../include", "-c", "-o", OBJECT, recipe->cuda ? VK_MAIN ".cu" : VK_MAIN ".c"));
     add(link, VK_ARGV("-lm", "-pthread"));
     recipe->compile = g_strv_builder_end(compile);
     recipe->link = g_strv_builder_end(link);
