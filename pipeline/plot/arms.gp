@@ -2,6 +2,11 @@
 # colour too, and its runs.
 field(line, f) = real(word(line, f))
 arm_colour(i) = int(field($looks[int(i)], 1))
-arm_dash(i) = 1 + int(field($looks[int(i)], 2)) % 5
+arm_dash(i) = 11 + int(field($looks[int(i)], 2)) % 4
 arm_runs(i) = int(field($looks[int(i)], 3))
 arm_label(i) = sprintf("%s, n = %d", arm[int(i)], arm_runs(i))
+
+set dashtype 11 solid
+set dashtype 12 (5, 3)
+set dashtype 13 (1.5, 2)
+set dashtype 14 (7, 2, 1.5, 2)

@@ -108,8 +108,8 @@ static double add_level(VkChart *chart, const char *what, double tflops, double 
     if (!(tflops > 0))
         return 0;
     g_autofree char *name =
-        g_strdup_printf("%s%s%s %s%s", device ? device : "", device ? ": " : "", what, vk_rate(tflops).text,
-                        mhz > 0 ? vk_words(" at %.0f MHz", mhz).text : "");
+        g_strdup_printf("%s%s%s%s: %s", device ? device : "", device ? ", " : "", what,
+                        mhz > 0 ? vk_words(" at %.0f MHz", mhz).text : "", vk_rate(tflops).text);
     VK_POINT(chart->figure, "levels", tflops, ceiling, vk_figure_item(chart->figure, "level", name));
     return tflops;
 }

@@ -1,7 +1,7 @@
 # Curves by arm. $runs, $apart and $means have the columns: spend, TFLOPS, arm. $ends has each mean's last
 # point, its arm and the height of its label. $levels has: TFLOPS, whether it is a ceiling, its name.
 high = plot_height + 116
-side = arm_count ? 40 + 6.5 * (longest + 8) : 24
+side = arm_count ? 40 + 6.2 * (longest + 8) : 24
 small = side > 330 ? 330 / side : 1
 right = 1.02 * span
 pixel = right / (wide - 72 - side * small)
@@ -33,14 +33,8 @@ do for [i = 1:arm_count] {
     set label arm_label(i) at right + 22 * pixel, row font sprintf(",%.1f", 10 * small) textcolor rgb arm_colour(i)
 }
 do for [i = 1:|$champion|] {
-    x = field($champion[1], 1)
-    y = field($champion[1], 2)
-    set label "★" at x, y center font "DejaVu Sans,15" textcolor rgb ink front
-    if (x > right / 2) {
-        set label champion_name at x, y right offset -1.2, 0.75 textcolor rgb ink front
-    } else {
-        set label champion_name at x, y left offset 1.2, 0.75 textcolor rgb ink front
-    }
+    set label "★" at field($champion[1], 1), field($champion[1], 2) center font "DejaVu Sans,15" textcolor rgb ink front
+    set label "★ " . champion_name at graph 0.99, 0 right offset 0, 0.9 textcolor rgb ink front
 }
 all = sum [i = 1:arm_count] arm_runs(i)
 share = all > 200 ? 0.1 : all > 30 ? 0.28 : 0.45

@@ -92,11 +92,11 @@ static void add_levels(VkFigure *figure, const VkArchive *archive, const VkRow *
     vk_figure_number(figure, "ceiling", ceiling);
     vk_figure_text(figure, "ceiling_name",
                    isnan(measured) || isnan(mhz)
-                       ? vk_words("nominal peak %s", vk_rate(ceiling).text).text
-                       : vk_words("ceiling %s at %.0f MHz", vk_rate(ceiling).text, mhz).text);
+                       ? vk_words("nominal peak: %s", vk_rate(ceiling).text).text
+                       : vk_words("ceiling at %.0f MHz: %s", mhz, vk_rate(ceiling).text).text);
     vk_figure_number(figure, "vendor", vendor);
     vk_figure_text(figure, "vendor_name",
-                   vk_words("%.40s %s", vk_row_get(run, "vendor"), vk_rate(vendor).text).text);
+                   vk_words("%.40s: %s", vk_row_get(run, "vendor"), vk_rate(vendor).text).text);
     const double top = fmax(fmax(highest, vk_row_number(run, "tflops")), fmax(ceiling, vendor));
     vk_figure_number(figure, "top", top > 0 ? 1.08 * top : 1);
 }

@@ -19,7 +19,7 @@ static void widen(Range *range, double value)
 /* An interval from two runs can be far wider than the runs are apart, and must not squeeze them together. */
 static void set_range(VkFigure *figure, Range values, Range intervals)
 {
-    const double room = fmax(values.high - values.low, 0.05 * values.high);
+    const double room = fmax(0.6 * (values.high - values.low), 0.05 * values.high);
     const double low = fmin(values.low, fmax(intervals.low, fmax(values.low - room, 0)));
     const double high = fmax(values.high, fmin(intervals.high, values.high + room));
     const double margin = high > 0 ? 0.05 * fmax(high - low, room) : 1;

@@ -1,6 +1,6 @@
 # A row for each arm. $dots has the columns: result, arm, scatter. $means has: mean, arm, its interval.
 high = 120.0 + arm_count * (arm_count > 12 ? 28 : 42)
-side = 34 + 6.5 * (longest + 8)
+side = 34 + 6.2 * (longest + 8)
 small = side > 400 ? 400 / side : 1
 
 eval headings

@@ -2,10 +2,14 @@
 PACKAGES += libgsl-dev libjansson-dev libgit2-dev gnuplot-nox fonts-liberation
 MODULES += gsl jansson libgit2
 
-export RUNS BASELINE DIFFERENCE
+export RUNS BASELINE DIFFERENCE EXPORT
 
-.PHONY: report
+.PHONY: report export
 
 ## report: tables, verdicts and figures for the runs in RESULTS (RUNS=, BASELINE=, DIFFERENCE=)
 report: $(BIN)/vk-report
 	@$<
+
+## export: bundle the runs in RESULTS for a reviewer, as EXPORT (RESULTS/study.tar.gz); RUNS= picks
+export: $(BIN)/vk-export $(BIN)/vk-report
+	@pipeline/plot/export.sh $(BIN) "$${EXPORT:-$$RESULTS/study.tar.gz}"

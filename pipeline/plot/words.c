@@ -90,9 +90,9 @@ char *vk_worker_words(const VkRow *run)
 {
     const char *agent = vk_row_get(run, "agent");
     if (vk_row_is(run, "origin", "tuner"))
-        return g_strdup("the built-in tuner: blind search, no model");
+        return g_strdup("the built-in tuner (blind search, no model)");
     if (vk_row_is(run, "origin", "script"))
-        return g_strdup_printf("the executable %s: a script, not a model's run", agent);
+        return g_strdup_printf("the script %s (not a model's run)", agent);
     GString *words = g_string_new(agent);
     if (vk_row_is(run, "model", VK_NA))
         g_string_append(words, " with a model that was not logged");
@@ -101,9 +101,9 @@ char *vk_worker_words(const VkRow *run)
     if (!vk_row_is(run, "effort", VK_NA))
         g_string_append_printf(words, " at effort %s", vk_row_get(run, "effort"));
     if (vk_row_is(run, "origin", "imported"))
-        g_string_append(words, ", imported from another harness");
+        g_string_append(words, " (imported)");
     else if (!vk_row_is(run, "origin", "model"))
-        g_string_append(words, ", as answered by an endpoint that is not the maker's and may be a script");
+        g_string_append(words, " (custom endpoint, which may be a script)");
     return g_string_free(words, FALSE);
 }
 
