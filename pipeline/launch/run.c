@@ -290,6 +290,9 @@ int vk_run(const VkOrder *order, bool detach)
     if (!resumed) {
         pin_inputs(&engine, device, origin);
         vk_row_setf(engine.manifest, "started", VK_TIME_FORMAT, vk_now());
+        /* From here on the folder is a run, whenever this process may be killed. */
+        set_stop(engine.manifest, "running", NULL, NULL);
+        vk_manifest_write(engine.folder, engine.manifest, NULL);
     }
     open_archive(&engine);
     vk_stop_listen(engine.folder);

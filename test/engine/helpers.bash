@@ -72,9 +72,9 @@ events() {
 # eventually COMMAND...: waits up to 20 s for it to succeed.
 eventually() {
     local tries
-    for ((tries = 0; tries < 400; tries++)); do
+    for ((tries = 0; tries < 2000; tries++)); do
         "$@" &>/dev/null && return
-        sleep 0.05
+        sleep 0.01
     done
     echo "never came true: $*" >&2
     return 1

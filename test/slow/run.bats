@@ -100,6 +100,10 @@ END
     same "$(column verdict) $(fact stop_reason)" "scored scored self-stop"
 }
 
+journal_is_longer() {
+    [ "$(wc -l <results/r/events.tsv)" -gt "$1" ]
+}
+
 @test "killed with SIGKILL at 50 seeded moments, a run loses no score and doubles none" {
     scripted_referee
     runbook ratchet <<'END'
@@ -124,10 +128,10 @@ done
 END
     RANDOM=1
     for ((kills = 0; kills < 50; kills++)); do
-        lines=$(cat results/r/events.tsv 2>/dev/null | wc -l)
+        lines=$(grep -sc . results/r/events.tsv) || lines=0
         vk-run --method ratchet --run r --agent ./agent 2>>log 3>&- &
         # Most kills fall somewhere in the work, and every fifth in the start.
-        ((kills % 5 == 0)) || until [ "$(cat results/r/events.tsv 2>/dev/null | wc -l)" -gt "$lines" ]; do sleep 0.002; done
+        ((kills % 5 == 0)) || eventually journal_is_longer "$lines"
         sleep "0.0$(printf %02d $((RANDOM % 80)))"
         kill -KILL $!
         wait $! || same $? 137
