@@ -34,12 +34,14 @@ int vk_lock_device(const char *id, double seconds, GError **error)
         return -1;
     }
     const double deadline = vk_monotonic() + seconds;
-    while (flock(fd, LOCK_EX | LOCK_NB) != 0) {
+    for (int tries = 1; flock(fd, LOCK_EX | LOCK_NB) != 0; tries++) {
         if (errno != EWOULDBLOCK || vk_monotonic() > deadline) {
             vk_fail(error, "another measurement held the device for %g s (%s)", seconds, path);
             close(fd);
             return -1;
         }
+        if (tries == 2000)
+            vk_say("waiting for another measurement on this device (%s)", path);
         vk_sleep(0.005);
     }
     return fd;

@@ -35,6 +35,8 @@ struct VkBackend {
 
     /* Makes the arena if there is none yet, and fills in how a guest maps it. `attempt` counts from 0. */
     bool (*open)(VkBackend *self, int most_calls, int attempt, VkRequest *map, VkOutcome *outcome);
+    /* Learns what it needs of a guest that has mapped the arena, while that can still be trusted. */
+    bool (*calibrate)(VkBackend *self, VkGuest *guest, VkOutcome *outcome);
     /* Ends what `open` began for one attempt. A fault of the machine overrides the outcome. */
     void (*finish)(VkBackend *self, VkOutcome *outcome);
     void (*free)(VkBackend *self);

@@ -97,6 +97,17 @@ static bool cpu_open(VkBackend *self, G_GNUC_UNUSED int most_calls, int attempt,
     return cpu->pinned || vk_rule(outcome, VK_NOT_MEASURED, "cannot pin a process to core %d", map->core);
 }
 
+static bool cpu_calibrate(VkBackend *self, VkGuest *guest, VkOutcome *outcome)
+{
+    Cpu *cpu = (Cpu *)self;
+    cpu->guest = vk_guest_pid(guest);
+    g_autofree char *path = g_strdup_printf("/proc/%d/schedstat", cpu->guest);
+    cpu->queue_times[0] = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    cpu->queue_times[1] = open(path, O_RDONLY | O_CLOEXEC);
+    return (cpu->guest > 0 && clock_getcpuclockid(cpu->guest, &cpu->guest_clock) == 0) ||
+           vk_rule(outcome, VK_NOT_MEASURED, "cannot read the processor time of the kernel's process");
+}
+
 static void cpu_finish(VkBackend *self, G_GNUC_UNUSED VkOutcome *outcome)
 {
     Cpu *cpu = (Cpu *)self;
@@ -125,13 +136,6 @@ static double time_in_queue(const Cpu *cpu)
 static void cpu_stage(VkBackend *self, const VkWindow *window)
 {
     Cpu *cpu = (Cpu *)self;
-    if (!cpu->guest) {
-        cpu->guest = vk_guest_pid(window->guest);
-        g_autofree char *path = g_strdup_printf("/proc/%d/schedstat", cpu->guest);
-        cpu->queue_times[0] = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
-        cpu->queue_times[1] = open(path, O_RDONLY | O_CLOEXEC);
-        clock_getcpuclockid(cpu->guest, &cpu->guest_clock);
-    }
     const VkProblem p = self->problem;
     VkCall *call = window->calls;
     call->place = cpu->place;
@@ -233,6 +237,7 @@ VkBackend *vk_cpu_backend(VkProblem problem)
         .foreign_limit = 0.1,
         .deducts_foreign = true,
         .open = cpu_open,
+        .calibrate = cpu_calibrate,
         .finish = cpu_finish,
         .free = cpu_free,
         .stage = cpu_stage,

@@ -12,9 +12,9 @@
 enum { FIRST_SLOT = 1 << 21 };
 G_STATIC_ASSERT(sizeof(VkLogbook) <= FIRST_SLOT);
 
-/* What waking the guest, two changes of context and the answer may add to the GPU's own time. More is
- * charged. */
-static const double slack = 0.8e-3;
+/* Waking the guest, two changes of context and the answer add to the GPU's own time. An empty window tells
+ * how much. After a rest it is more, by less than this; whatever is beyond that is charged to the kernel. */
+static const double slack = 0.6e-3;
 
 /* Longer than a time slice, so that a context that wants the GPU gets it. */
 static const double glance = 0.005;
@@ -25,6 +25,7 @@ typedef struct {
     char handle[G_SIZEOF_MEMBER(VkRequest, arena_handle)];
     const VkCall *calls;
     VkRequest request;
+    double overhead;
 } Cuda;
 
 static bool make_arena(Cuda *cuda, int most_calls, VkOutcome *outcome)
@@ -157,6 +158,55 @@ static double read_stamps(const VkStamps *stamps, double *gates, double *mhz)
     return (double)(closed - opened) * 1e-9 - *gates;
 }
 
+typedef struct {
+    double stamped; /* by the GPU's clock */
+    double beyond;  /* what the referee's clock saw besides */
+    double mhz;
+} Span;
+
+/* The guest is frozen, and the GPU armed and idle. */
+static bool time_window(Cuda *cuda, const VkWindow *window, Span *span, VkOutcome *outcome)
+{
+    const double start = vk_monotonic();
+    vk_guest_send(window->guest, &cuda->request);
+    vk_guest_thaw(window->guest);
+    if (!vk_guest_await(window->guest, window->allowance, window->name, outcome))
+        return false;
+    cuda->gpu->hold();
+    const double elapsed = vk_monotonic() - start;
+
+    VkStamps stamps;
+    cuda->gpu->stamps(&stamps);
+    double gates = 0;
+    span->stamped = read_stamps(&stamps, &gates, &span->mhz);
+    span->beyond = elapsed - span->stamped - gates - VK_LEAD_NS * 1e-9;
+    g_debug("%s: %.4f ms stamped, %.4f in gates, %.4f beyond, %.0f MHz", window->name, span->stamped * 1e3,
+            gates * 1e3, span->beyond * 1e3, span->mhz);
+    return true;
+}
+
+static bool cuda_calibrate(VkBackend *self, VkGuest *guest, VkOutcome *outcome)
+{
+    Cuda *cuda = (Cuda *)self;
+    const VkWindow empty = {.guest = guest, .allowance = 60, .name = "an empty window"};
+    const VkCall any = {.place = vk_placement(self->problem, FIRST_SLOT, 0, 0, 0)};
+    cuda->request = (VkRequest){.step = VK_RUN};
+    cuda->overhead = INFINITY;
+    for (int round = 0; round < 3; round++) {
+        Span span;
+        vk_guest_freeze(guest);
+        cuda->gpu->arm(&any, 1);
+        cuda->gpu->problem();
+        if (!time_window(cuda, &empty, &span, outcome)) {
+            /* No submitted code has run yet. */
+            outcome->status = VK_NOT_MEASURED;
+            return false;
+        }
+        cuda->overhead = fmin(cuda->overhead, fmax(span.beyond, 0));
+    }
+    return true;
+}
+
 static bool cuda_run(VkBackend *self, const VkWindow *window, VkTiming *timing, VkOutcome *outcome)
 {
     Cuda *cuda = (Cuda *)self;
@@ -164,34 +214,21 @@ static bool cuda_run(VkBackend *self, const VkWindow *window, VkTiming *timing, 
     gpu->arm(window->calls, window->count);
     double foreign = window->rest > 0 ? gpu->watch(window->rest) : 0;
     gpu->problem();
-
-    const double start = vk_monotonic();
-    vk_guest_send(window->guest, &cuda->request);
-    vk_guest_thaw(window->guest);
-    if (!vk_guest_await(window->guest, window->allowance, window->name, outcome))
+    Span span;
+    if (!time_window(cuda, window, &span, outcome))
         return false;
-    gpu->hold();
-    const double elapsed = vk_monotonic() - start;
+    if (!(span.stamped > 0 && span.beyond > -VK_LEAD_NS * 1e-9 - 1e-3 * span.stamped))
+        return vk_rule(outcome, VK_INVALID, "the GPU's time stamps for %s were overwritten", window->name);
+    /* So short a look says little about light use, such as a desktop's. */
+    const double after = window->rest > 0 ? gpu->watch(glance) : 0;
+    foreign = after > 0.25 ? fmax(foreign, after) : foreign;
 
-    if (window->rest > 0) {
-        const double after = gpu->watch(glance);
-        /* So short a look says little about light use, such as a desktop's. */
-        foreign = after > 0.25 ? fmax(foreign, after) : foreign;
-    }
-    VkStamps stamps;
-    gpu->stamps(&stamps);
-    double gates = 0, mhz = NAN;
-    const double stamped = read_stamps(&stamps, &gates, &mhz);
-    if (!(stamped > 0 && stamped < elapsed))
-        return vk_rule(outcome, VK_INVALID, "the GPU's time stamps for %s were altered", window->name);
-    const double beyond = elapsed - stamped - gates - VK_LEAD_NS * 1e-9;
-    g_debug("%s: %.4f ms stamped, %.4f in gates, %.4f beyond, %.0f MHz, foreign %.4f", window->name,
-            stamped * 1e3, gates * 1e3, beyond * 1e3, mhz, foreign);
-    const double unexplained = fmax(beyond - slack, 0), charged = stamped + unexplained;
+    const double unexplained = fmax(span.beyond - cuda->overhead - slack, 0),
+                 charged = span.stamped + unexplained;
     timing->charged += charged;
     timing->unexplained += unexplained;
     timing->foreign += foreign / fmax(1 - foreign, 0.01) * charged;
-    timing->megacycles += mhz * charged;
+    timing->megacycles += span.mhz * charged;
     return true;
 }
 
@@ -234,6 +271,7 @@ VkBackend *vk_cuda_backend(VkProblem problem)
         .foreign_limit = 0.03,
         .keeps_guest = true,
         .open = cuda_open,
+        .calibrate = cuda_calibrate,
         .finish = cuda_finish,
         .free = cuda_free,
         .stage = cuda_stage,

@@ -117,6 +117,7 @@ static bool admit(Attempt *attempt, int number)
     vk_guest_send(entrant->guest, &map);
     entrant->loaded =
         vk_guest_await(entrant->guest, start_seconds, "the start of the kernel's process", outcome) &&
+        backend->calibrate(backend, entrant->guest, outcome) &&
         vk_guest_load(entrant->guest, entrant->library, outcome) &&
         vk_guest_await(entrant->guest, allowance(attempt, 0), "loading", outcome);
     if (entrant->loaded && entrant->vendor_env && !entrant->name)
@@ -258,6 +259,11 @@ static bool make_attempt(Attempt *attempt, const VkDevice *device, int number)
                 "that the "
                 "kernel left running",
                 100 * result->foreign, ATTEMPTS);
+    else if (result->outcome.status == VK_OK && disturbed && last)
+        vk_rule(&result->outcome, VK_OK,
+                "other programs had the core %.0f%% of the time; that time is left out, but the figure may "
+                "be low",
+                100 * result->foreign);
     if (retake)
         g_debug("taken again: foreign %.3f, unexplained %.3f ms", result->foreign,
                 attempt->timing.unexplained * 1e3);
