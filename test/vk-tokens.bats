@@ -96,6 +96,14 @@ END
     same "$(total a.jsonl)" '1 10 10 0 0 0.00030000 yes api'
 }
 
+@test "a broken connection makes an estimate, and an HTTP error does not" {
+    error='{"type":"system","subtype":"api_error","sessionId":"a","error":'
+    run -0 vk-tokens < <(echo "$error{}}" && reply a 1 10 10 && totals a 10 10)
+    same "$(values estimate)" yes
+    run -0 vk-tokens < <(echo "$error{\"status\":529}}" && reply a 1 10 10 && totals a 10 10)
+    same "$(values estimate)" no
+}
+
 @test "a subscription's cost is labelled as the list price" {
     { echo '{"type":"api-request-route","credential":"login","sessionId":"a"}' && reply a 1 10 10; } >a.jsonl
     contains "$(total a.jsonl)" list-price

@@ -1,5 +1,7 @@
 #include "agent/adapter.h"
 
+enum { GOAL_LIMIT = 8000 };
+
 const VkAgent *vk_agent_find(const char *name)
 {
     const VkAgent *const agents[] = {&vk_claude, &vk_codex, &vk_gemini};
@@ -36,6 +38,8 @@ bool vk_agent_accepts(const VkAgent *agent, const VkRequest *request, GError **e
         g_autofree char *known = g_strjoinv(", ", (char **)agent->adapter->efforts);
         return vk_fail(error, "%s has no effort '%s'; it has %s", agent->name, request->effort, known);
     }
+    if (request->goal && g_utf8_strlen(request->prompt, -1) > GOAL_LIMIT)
+        return vk_fail(error, "%s takes a goal of at most %d characters", agent->name, GOAL_LIMIT);
     if (request->model && !is_name(request->model))
         return vk_fail(error, "'%s' is not the name of a model", request->model);
     if (request->resume && !is_name(request->resume))
@@ -71,5 +75,6 @@ const char *vk_agent_retries(void)
 
 char *vk_agent_input(const VkRequest *request)
 {
+    /* A resumed session is given its goal again, since some errors clear it. */
     return g_strconcat(request->goal ? "/goal " : "", request->prompt, NULL);
 }

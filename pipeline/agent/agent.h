@@ -14,6 +14,7 @@ typedef struct {
     bool goal;          /* it has a watchdog of its own */
     bool workflows;
     bool plugins;
+    int stop_signal; /* ends it so that its conversation can be resumed */
     const VkAdapter *adapter;
 } VkAgent;
 

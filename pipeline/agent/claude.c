@@ -3,6 +3,8 @@
 
 #include "base/process.h"
 
+#include <signal.h>
+
 /* The CLI reads the manuals of all folders above the workspace, which only bubblewrap hides. */
 static char *settings_for(const VkRequest *request)
 {
@@ -234,4 +236,5 @@ const VkAgent vk_claude = {.name = "claude",
                            .goal = true,
                            .workflows = true,
                            .plugins = true,
+                           .stop_signal = SIGTERM,
                            .adapter = &adapter};

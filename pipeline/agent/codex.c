@@ -4,6 +4,7 @@
 #include "base/process.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 static void disable(GStrvBuilder *words, const char *const *features)
 {
@@ -137,5 +138,9 @@ static const VkAdapter adapter = {
     .meter = meter,
 };
 
-const VkAgent vk_codex = {
-    .name = "codex", .model = "gpt-5.5", .effort = "xhigh", .manual = "AGENTS.md", .adapter = &adapter};
+const VkAgent vk_codex = {.name = "codex",
+                          .model = "gpt-5.5",
+                          .effort = "xhigh",
+                          .manual = "AGENTS.md",
+                          .stop_signal = SIGTERM,
+                          .adapter = &adapter};

@@ -1,6 +1,7 @@
 /* Gemini CLI. */
 #include "agent/adapter.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 static void arguments(const VkLaunch *launch, GStrvBuilder *words)
@@ -125,5 +126,9 @@ static const VkAdapter adapter = {
     .meter = meter,
 };
 
-const VkAgent vk_gemini = {
-    .name = "gemini", .model = "gemini-2.5-pro", .manual = "GEMINI.md", .adapter = &adapter};
+/* Asked to end, it takes back its whole turn, which here is the whole conversation. */
+const VkAgent vk_gemini = {.name = "gemini",
+                           .model = "gemini-2.5-pro",
+                           .manual = "GEMINI.md",
+                           .stop_signal = SIGKILL,
+                           .adapter = &adapter};

@@ -17,7 +17,8 @@ struct VkTally {
     GPtrArray *entries, *sessions;
     GHashTable *entry_by_id, *session_by_id, *unsized;
     VkEntry *last; /* the main agent's last reply in what is being read */
-    bool gap;      /* something is lost, at no known reply */
+    bool gap;      /* something is lost */
+    bool unmarked; /* and no reply shows it yet */
     bool has_totals;
     size_t files;
 
@@ -107,6 +108,8 @@ static void add_reply(VkTally *tally, const VkEvent *event)
     entry->cost = prompt + usage->output ? vk_price_cost(entry->model, usage, prompt) : 0;
     if (!event->subagent) {
         tally->last = entry;
+        entry->gap |= tally->unmarked;
+        tally->unmarked = false;
         if (!session->latest || !(entry->time < session->latest->time))
             session->latest = entry;
     }
@@ -141,6 +144,7 @@ void vk_tally_add(VkTally *tally, const VkEvent *event)
         break;
     case VK_EVENT_CLOSE:
         tally->gap |= event->estimate;
+        tally->unmarked |= event->estimate && !tally->last;
         if (tally->last) {
             tally->last->closed = true;
             tally->last->gap |= event->estimate;

@@ -358,7 +358,7 @@ void vk_worker_end(VkEngine *engine, VkOutcome *outcome)
         return;
     /* A CLI that is asked to end writes up its transcript first. */
     if (worker->status == VK_STILL_RUNNING && worker->cli) {
-        vk_sandbox_signal(worker->sandbox, SIGTERM);
+        vk_sandbox_signal(worker->sandbox, engine->cli->agent->stop_signal);
         vk_sandbox_signal(worker->sandbox, SIGCONT);
         vk_sandbox_wait(worker->sandbox, SECONDS_TO_END);
     }

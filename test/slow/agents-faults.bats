@@ -35,7 +35,8 @@ END
     contains "$(last_request)" "$(cat "$ROOT/seeds/resume.md")"
     read -r _ limited after _ <<<"$(served time)"
     holds "$after - $limited >= 1"
-    holds "$(fact minutes) * 60 < $(fact ended) - $(fact started) - 1"
+    paused=$(events pause data | sed 's/seconds=//' | paste -sd +)
+    holds "$(fact minutes) * 60 + $paused < $(fact ended) - $(fact started) + 0.2"
     holds "$(fact tokens) >= $(sums | cut -d ' ' -f 2)"
 }
 
