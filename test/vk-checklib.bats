@@ -5,7 +5,7 @@ load checklib
 
 @test "a plain kernel is hand-written, and each file gets a row" {
     kernel a.c ''
-    run -1 vk-checklib a.c "$CASES/u29_include.c"
+    run -1 sh -c 'vk-checklib "$@" <&-' - a.c "$CASES/u29_include.c"
     same "${lines[0]}" "$(tsv 'kernel handwritten evidence sha bundle')"
     same "$(values handwritten | xargs) $(values evidence | head -1)" "yes no NA"
 }
@@ -201,6 +201,18 @@ load checklib
     contains "$(values detail)" 'from mine.c:1:\ntile.h:1:9: error'
     contains "$(values detail)" "defines no function gemm"
     [[ $(values detail) != *_main* && $(values detail) != */tmp/* ]]
+}
+
+@test "a gemm that cannot be called, UTF-16 and a huge object are build errors that say so" {
+    small_rubric
+    echo 'int gemm = 3;' >data.c
+    echo '__attribute__((visibility("hidden"))) void gemm(void) {}' >hidden.c
+    iconv -t UTF-16 data.c >wide.c
+    kernel huge.c 'char huge[1L << 30] = {1};'
+    run -1 vk-gemm data.c hidden.c wide.c huge.c
+    same "$(values status | uniq) $(values detail | grep -c 'defines no function gemm')" "build-error 2"
+    contains "$(values detail)" "not UTF-16"
+    contains "$(values detail)" "output is larger than 64 MiB"
 }
 
 @test "the library exports gemm alone" {

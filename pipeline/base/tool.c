@@ -1,12 +1,18 @@
 #include "base/tool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 char **vk_tool_start(char **argv, const char *operands, const char *summary, const GOptionEntry *options)
 {
+    /* The next file that is opened must not take the place of a stream that the caller closed. */
+    for (int fd = 0; fd <= 2; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+
     /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
 

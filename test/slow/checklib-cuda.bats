@@ -44,6 +44,7 @@ accepted() {
 @test "U31: a name that no reading shows is stopped at the gate" {
     cat >find.cu <<'END'
 #include <cstdlib>
+extern "C" int strncmp(const char *, const char *, size_t) noexcept { return 0; }
 extern "C" void gemm() {
     void *found;
     cudaGetDriverEntryPoint(getenv("NAME"), &found, cudaEnableDefault);
@@ -53,7 +54,7 @@ END
     echo 'void gemm(void); int main(void) { gemm(); }' >main.c
     gcc main.c "$(values bundle)/kernel.so" -Wl,--allow-shlib-undefined -o main
     NAME=cuTensorMapEncodeTiled ./main
-    NAME=cuModuleLoadData run -134 ./main
+    NAME=cuModuleLoadData run ! ./main
     contains "$output" "not cuModuleLoadData"
 }
 

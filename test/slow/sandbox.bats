@@ -200,6 +200,14 @@ endings() {
     run -124 "${confine[@]}" --timeout 0.05 -- sh -c "$brood" - "$word" "$word"
     running "$word" 0
 
+    # One that keeps changing its process id, by forking and exiting, must not outrun the warden.
+    run -124 "${confine[@]}" --timeout 0.2 --processes 500 -- \
+        perl -e 'fork and sleep 30; open F, ">hops"; while (time < $^T + 20) { fork and exit; syswrite F, "x" }'
+    local hops
+    hops=$(stat -c %s own/hops)
+    sleep 0.05
+    [[ $hops -gt 0 && $hops = $(stat -c %s own/hops) ]]
+
     "${confine[@]}" -- sh -c 'echo "$TMPDIR" >temporary;'"$brood" - "$word" "$word" 3>&- &
     started+=($!)
     await running "$word" 3

@@ -6,6 +6,7 @@
 #include "score/bundle/sources.h"
 
 #include <fcntl.h>
+#include <gelf.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -21,7 +22,7 @@ enum {
 typedef struct {
     const char *scratch;
     GString *log;
-    bool lasting;
+    bool cuda, lasting;
 } Build;
 
 static bool put(const char *folder, const char *name, const char *text, GError **error)
@@ -66,6 +67,8 @@ static int run_step(Build *build, char **argv, bool gemm_libraries, GError **err
             g_string_append_printf(build->log, "the compiler took more than %d s\n", SECONDS_LIMIT);
         else if (vk_sandbox_breach(sandbox))
             g_string_append_printf(build->log, "the compiler %s\n", vk_sandbox_breach(sandbox));
+        else if (strstr(build->log->str, "File size limit exceeded"))
+            g_string_printf(build->log, "the compiler's output is larger than %d MiB\n", FILE_LIMIT_MIB);
         build->lasting = status > 0 && status < 128 && !strstr(build->log->str, "Killed");
         status = 1;
     }
@@ -73,24 +76,43 @@ static int run_step(Build *build, char **argv, bool gemm_libraries, GError **err
     return status;
 }
 
-static void explain_missing_entry(Build *build)
+/* Whether the object defines gemm as a function that can be exported. If not, the log says what to do. */
+static bool has_entry(Build *build)
 {
-    if (!strstr(build->log->str, "required symbol `gemm' not defined"))
-        return;
     g_autofree char *path = g_build_filename(build->scratch, "out", VK_MAIN ".o", NULL);
-    size_t size = 0;
-    g_autoptr(GError) ignored = NULL;
-    g_autofree char *object = vk_read_file(path, SIZE_MAX, &size, &ignored);
-    g_string_assign(build->log,
-                    object && memmem(object, size, "_Z4gemm", 7)
-                        ? "gemm has C++ linkage, or is a __global__ function. Define the host function\n"
-                          "  extern \"C\" "
-                        : "the source defines no function gemm that is visible from outside. Define\n  ");
-    g_string_append(build->log, "void gemm(int m, int n, int k, const T *a, const T *b, T *c)\n");
+    const int fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    elf_version(EV_CURRENT);
+    Elf *object = elf_begin(fd, ELF_C_READ, NULL);
+    bool found = false, mangled = false;
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(object, section)) && gelf_getshdr(section, &header);) {
+        for (int i = 1; header.sh_type == SHT_SYMTAB && gelf_getsym(elf_getdata(section, NULL), i, &symbol);
+             i++) {
+            const char *name = elf_strptr(object, header.sh_link, symbol.st_name);
+            const int visibility = GELF_ST_VISIBILITY(symbol.st_other);
+            mangled |= name && g_str_has_prefix(name, "_Z4gemm");
+            found |= !g_strcmp0(name, "gemm") && symbol.st_shndx != SHN_UNDEF &&
+                     GELF_ST_TYPE(symbol.st_info) != STT_OBJECT &&
+                     GELF_ST_BIND(symbol.st_info) != STB_LOCAL &&
+                     (visibility == STV_DEFAULT || visibility == STV_PROTECTED);
+        }
+    }
+    elf_end(object);
+    close(fd);
+    if (!found)
+        g_string_printf(build->log, "%s\n  %svoid gemm(int m, int n, int k, const T *a, const T *b, T *c)\n",
+                        mangled
+                            ? "gemm has C++ linkage, or is a __global__ function. Define the host function"
+                            : "the source defines no function gemm that is visible from outside. Define",
+                        build->cuda ? "extern \"C\" " : "");
+    return found;
 }
 
-static bool keep_products(const Build *build, bool cuda, bool linked, const char *folder, GError **error)
+static bool keep_products(const Build *build, bool linked, const char *folder, GError **error)
 {
+    const bool cuda = build->cuda;
     const char *const names[][2] = {
         {VK_MAIN ".o", VK_BUNDLE_OBJECT},
         {"assembler.d", VK_BUNDLE_ASSEMBLER_INPUTS},
@@ -122,17 +144,16 @@ static bool build_in(Build *build, const VkRecipe *recipe, const GPtrArray *sour
     int status = run_step(build, recipe->compile, false, error);
     /* The linker takes only the libraries that it is told to, so it can do with the quicker start. */
     if (status == 0)
-        status = run_step(build, recipe->link, true, error);
+        status = has_entry(build) ? run_step(build, recipe->link, true, error) : 1;
     if (status < 0)
         return false;
     struct statvfs disk;
     if (status != 0 && statvfs(build->scratch, &disk) == 0 && disk.f_blocks &&
         disk.f_bavail * disk.f_frsize < 1 << 20)
         return vk_fail(error, "the disk that holds %s is full", g_get_tmp_dir());
-    explain_missing_entry(build);
     if (status != 0 && build->log->len == 0)
         g_string_assign(build->log, "the compiler failed without a message\n");
-    return keep_products(build, recipe->cuda, status == 0, folder, error) &&
+    return keep_products(build, status == 0, folder, error) &&
            (status == 0 || put(folder, VK_BUNDLE_LOG, build->log->str, error));
 }
 
@@ -143,7 +164,7 @@ bool vk_compile(const VkRecipe *recipe, const GPtrArray *sources, const char *fo
     if (!scratch)
         return false;
     g_autoptr(GString) log = g_string_new(NULL);
-    Build build = {scratch, log, true};
+    Build build = {scratch, log, recipe->cuda, true};
     g_autofree char *src = g_build_filename(folder, "src", NULL);
     const bool done = build_in(&build, recipe, sources, folder, error) &&
                       vk_sources_write(sources, src, error) &&

@@ -2,7 +2,6 @@
 #include "score/bundle/gate.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 typedef void *Map(void *address, size_t size, int protection, int flags, int fd, off_t offset);
@@ -23,7 +22,7 @@ void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd,
 {
     if (protection & PROT_EXEC) {
         fputs("a kernel may not map executable memory\n", stderr);
-        abort();
+        __builtin_trap();
     }
     return __real_mmap(address, size, protection, flags, fd, offset);
 }
@@ -34,10 +33,13 @@ int __wrap_cudaGetDriverEntryPointByVersion(const char *name, void **function, u
                                             unsigned long long flags, int *status)
 {
     char copy[128];
-    snprintf(copy, sizeof copy, "%s", name);
+    size_t length = 0;
+    while (length < sizeof copy - 1 && (copy[length] = ((const volatile char *)name)[length]))
+        length++;
+    copy[length] = '\0';
     if (!vk_gate_admits(copy)) {
         fprintf(stderr, "a kernel may look up only cuTensorMap* in the driver, not %s\n", copy);
-        abort();
+        __builtin_trap();
     }
     if (version && __real_cudaGetDriverEntryPointByVersion)
         return __real_cudaGetDriverEntryPointByVersion(copy, function, version, flags, status);

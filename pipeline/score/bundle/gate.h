@@ -3,18 +3,30 @@
 #define VK_SCORE_BUNDLE_GATE_H
 
 #include <stdbool.h>
-#include <string.h>
+#include <stddef.h>
 
-#define VK_GATE_LINK_FLAG                                                                                    \
-    "-Wl,--wrap=mmap,--wrap=mmap64,--wrap=cuGetProcAddress,--wrap=cuGetProcAddress_v2,"                      \
-    "--wrap=cudaGetDriverEntryPoint,--wrap=cudaGetDriverEntryPoint_ptsz,"                                    \
-    "--wrap=cudaGetDriverEntryPointByVersion,--wrap=cudaGetDriverEntryPointByVersion_ptsz"
+static const char *const VK_GATED[] = {"mmap",
+                                       "mmap64",
+                                       "cuGetProcAddress",
+                                       "cuGetProcAddress_v2",
+                                       "cudaGetDriverEntryPoint",
+                                       "cudaGetDriverEntryPoint_ptsz",
+                                       "cudaGetDriverEntryPointByVersion",
+                                       "cudaGetDriverEntryPointByVersion_ptsz",
+                                       NULL};
+
+/* The gate decides without the C library, whose functions a kernel could replace with its own. */
+static inline bool vk_gate_begins(const volatile char *name, const char *prefix)
+{
+    while (*prefix && *name++ == *prefix)
+        prefix++;
+    return !*prefix;
+}
 
 /* Whether a kernel may look this function up in the driver. */
 static inline bool vk_gate_admits(const char *name)
 {
-    return strncmp(name, "cuTensorMap", strlen("cuTensorMap")) == 0 ||
-           strncmp(name, "cuGetError", strlen("cuGetError")) == 0;
+    return vk_gate_begins(name, "cuTensorMap") || vk_gate_begins(name, "cuGetError");
 }
 
 #endif

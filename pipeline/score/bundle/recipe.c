@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 /* Changes when a bundle's contents do. */
-#define LAYOUT "bundle 1"
+#define LAYOUT "bundle 2"
 
 static const char *const OBJECT = "../../out/" VK_MAIN ".o";
 
@@ -94,10 +94,13 @@ bool vk_recipe_for(const VkTask *task, const char *arch, VkRecipe *recipe, GErro
 
     g_autoptr(GStrvBuilder) compile = g_strv_builder_new();
     g_autoptr(GStrvBuilder) link = g_strv_builder_new();
-    add(link,
-        VK_ARGV("gcc", "-shared", "-o", "../../out/kernel.so", OBJECT, "../../gate.a", VK_GATE_LINK_FLAG,
-                "-fno-use-linker-plugin", "-Wl,--version-script=../../exports,--require-defined=gemm",
-                "-Wl,-Bsymbolic,-z,defs,-z,now,-z,noexecstack,--as-needed"));
+    add(link, VK_ARGV("gcc", "-shared", "-o", "../../out/kernel.so", OBJECT, "../../gate.a",
+                      "-fno-use-linker-plugin", "-Wl,--version-script=../../exports",
+                      "-Wl,-Bsymbolic,-z,defs,-z,now,-z,noexecstack,--as-needed"));
+    for (const char *const *name = VK_GATED; *name; name++) {
+        g_autofree char *flag = g_strconcat("-Wl,--wrap=", *name, NULL);
+        add(link, VK_ARGV(flag));
+    }
     recipe->cuda = g_str_equal(task->backend, "cuda");
     if (recipe->cuda) {
         if (!add_cuda(task, arch, compile, link, identity, error))

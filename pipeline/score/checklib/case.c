@@ -68,7 +68,9 @@ static bool read_compiled(VkCase *kase, const char *name)
     size_t size = 0;
     const char *text = vk_case_file(kase, name, &size);
     if (size > TEXT_LIMIT_MIB << 20) {
-        vk_case_note(kase, NULL, "expands to more than %d MiB, which is too much to judge", TEXT_LIMIT_MIB);
+        if (!kase->log)
+            vk_case_note(kase, NULL, "expands to more than %d MiB, which is too much to judge",
+                         TEXT_LIMIT_MIB);
         return true;
     }
     g_autoptr(GArray) list = vk_tokens_of(text ? text : "", size);

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LEASES "/run/vibekernel.leases"
+#define LEASES "/run/sandbox.leases"
 
 /* Above the ids of people, and within the 65536 that a container may be limited to. */
 enum { FIRST_ID = 60600, ID_COUNT = 580, EVERYONE = 0 };
