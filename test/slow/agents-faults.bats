@@ -113,7 +113,7 @@ forgets() {
     scripted_referee
     start_model <<<$'run echo the-first-step\nfault bad-key'
     run -2 make_run -- "$1"
-    rm -r "results/r/logs/home/.$1"
+    rm -r "$VK_WORK"/*/*/main/home/".$1"
     make_run -- "$1"
     contains "$(events retry)" 'no longer has the conversation'
     same "$(fact stop_reason) $(sums results/r/tokens.tsv)" "self-stop $(sums)"
@@ -172,7 +172,7 @@ forgets() {
     rm -r results
     start_model <<<'run sleep 0.5; touch asleep; sleep 100'
     make_run -- claude DETACH=1
-    eventually compgen -G "$VK_WORK/*/main/work/asleep"
+    eventually compgen -G "$VK_WORK/*/*/main/work/asleep"
     runner=$(find /proc/[0-9]*/exe -maxdepth 0 -lname "$SCRIPTED/bin/vk-run" 2>/dev/null | cut -d / -f 3)
     proxy=$(pgrep -P "$runner" -x nginx)
     same "$(cat /proc/"$proxy"/{cmdline,environ} /proc/"$runner"/cmdline | grep -acF "$SECRET")" 0
