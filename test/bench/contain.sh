@@ -1,24 +1,15 @@
 #!/usr/bin/env bash
 # What the sandbox, the build and the check add to the programs that they run. Each figure is a median, in ms.
 set -eu
-root=$PWD
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+source "$(dirname "$0")/common.bash"
 export VK_CACHE=$scratch/cache
 mkdir "$scratch/own"
 
-# median COUNT COMMAND...
-median() {
-    local start
-    for ((i = 0; i < $1; i++)); do
-        start=${EPOCHREALTIME//[!0-9]/}
-        "${@:2}" >/dev/null
-        echo $((${EPOCHREALTIME//[!0-9]/} - start))
-    done | sort -n | awk '{ times[NR] = $1 } END { printf "%.1f", times[int((NR + 1) / 2)] / 1000 }'
-}
-
+# row WHAT COUNT COMMAND...
 row() {
-    printf '%s\t%s\n' "$1" "$(median "${@:2}")"
+    for ((i = 0; i < $2; i++)); do
+        seconds /dev/null "${@:3}"
+    done | median | awk -v what="$1" '{ print what "\t" $1 * 1000 }'
 }
 
 uncached() {
@@ -36,7 +27,7 @@ builds() {
 }
 
 printf 'what\tms\n'
-confine=("$root/.build/test/confine" --folder "$scratch/own")
+confine=(.build/test/confine --folder "$scratch/own")
 row "true, in bubblewrap with no more than /" 21 bwrap --unshare-all --ro-bind / / --proc /proc --dev /dev true
 row "true, in the sandbox ($("${confine[@]}"))" 21 "${confine[@]}" -- true
 if [ "$EUID" = 0 ]; then
