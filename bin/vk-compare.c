@@ -7,6 +7,29 @@
 
 enum { RUN_LIMIT = 100000, ARM_LIMIT = 200 };
 
+/* Blanks around a value, and forms of a letter that look alike, must not split an arm in two. */
+static void tidy(VkRow *run)
+{
+    for (size_t i = 0; i < vk_row_width(run); i++) {
+        g_autofree char *plain = g_utf8_normalize(vk_row_get(run, vk_row_name(run, i)), -1, G_NORMALIZE_NFKC);
+        if (plain)
+            vk_row_set(run, vk_row_name(run, i), g_strstrip(plain));
+    }
+}
+
+static void check_spelling(const GPtrArray *methods)
+{
+    g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < methods->len; i++) {
+        char *folded = g_strchomp(g_strdelimit(g_ascii_strdown(methods->pdata[i], -1), "._-", ' '));
+        const char *other = g_hash_table_lookup(spellings, folded);
+        if (other)
+            vk_die("are '%s' and '%s' one method? Spell them alike, or further apart", other,
+                   (char *)methods->pdata[i]);
+        g_hash_table_insert(spellings, folded, methods->pdata[i]);
+    }
+}
+
 static void check_run(VkReader *reader, const VkRow *run, GHashTable *seen)
 {
     for (const char *const *name = VK_COLUMNS("tflops", "vs_vendor", "pct_ceiling", "vendor_tflops", "mhz");
@@ -32,6 +55,7 @@ static void read_runs(const char *path, GPtrArray *runs, GHashTable *seen)
     while (vk_reader_next(reader, NULL)) {
         VkRow *run = vk_reader_row(reader);
         g_ptr_array_add(runs, run);
+        tidy(run);
         check_run(reader, run, seen);
         if (runs->len > RUN_LIMIT)
             vk_reader_fail(reader, NULL, "more than %d runs", RUN_LIMIT);
@@ -42,6 +66,8 @@ static void read_runs(const char *path, GPtrArray *runs, GHashTable *seen)
         else if (isnan(vk_row_number(run, "tflops")))
             vk_say("%s%s has no scored kernel, and counts as 0", kind, name);
     }
+    if (vk_reader_width(reader) == 0)
+        vk_die("%s is empty", g_str_equal(path, "-") ? "stdin" : path);
 }
 
 static void explain(const GPtrArray *arms, const GArray *pairs)
@@ -77,6 +103,7 @@ static void compare(char **paths, VkQuestion question)
         vk_die("%u methods, and the limit is %d: does the column 'method' hold the runs' names?",
                methods->len, ARM_LIMIT);
 
+    check_spelling(methods);
     g_autoptr(GPtrArray) arms = vk_arms_of(runs);
     g_autoptr(GArray) pairs = vk_pairs_of(arms, question);
     g_autoptr(GString) table = g_string_new(NULL);

@@ -249,6 +249,8 @@ static bool take_row(VkImport *import, VkReader *reader, const json_t *invalid, 
     g_autofree char *version =
         g_strstrip(g_strdup(vk_reader_text(reader, vk_reader_column(reader, "version"))));
     vk_row_set(row, "version", g_str_equal(version, "?") ? NULL : version);
+    if (vk_row_number(row, "version") == floor(vk_row_number(row, "version")))
+        vk_row_set_number(row, "version", vk_row_number(row, "version"));
     vk_row_set_number(row, "number", isnan(numbers[CYCLE]) ? import->scores->len : numbers[CYCLE]);
     vk_row_set_number(row, "iters", numbers[CALLS]);
     vk_row_set_number(row, "tflops", numbers[TFLOPS]);

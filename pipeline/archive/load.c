@@ -30,7 +30,7 @@ static bool is_finished(const VkArchive *archive)
 /* One record of a table, by the positions of the columns that its reader asked for. */
 typedef struct {
     VkReader *reader;
-    int columns[32];
+    int columns[32], count;
     GError *error;
 } Record;
 
@@ -80,9 +80,9 @@ static bool read_table(VkArchive *archive, const Table *table, void *data, GErro
     g_autoptr(VkReader) reader = open_table(archive, table, error);
     if (!reader)
         return false;
-    Record record = {.reader = reader};
+    Record record = {.reader = reader, .count = (int)g_strv_length((char **)table->fields)};
     while (!record.error && vk_reader_next(reader, &record.error)) {
-        for (int i = 0; vk_reader_new_header(reader) && table->fields[i]; i++)
+        for (int i = 0; vk_reader_new_header(reader) && i < record.count; i++)
             record.columns[i] = vk_reader_column(reader, table->fields[i]);
         table->take(archive, &record, data);
     }
@@ -90,12 +90,22 @@ static bool read_table(VkArchive *archive, const Table *table, void *data, GErro
     return !cause || vk_fail(error, "%s", cause->message);
 }
 
-static VkTier tier_named(const char *name)
+static VkTier tier_at(const Record *record, int field)
 {
-    VkTier tier = VK_TIER_FP32;
-    while (tier < VK_TIER_NONE && !g_str_equal(name, vk_tier_name(tier)))
-        tier++;
-    return tier;
+    const int tier = vk_reader_choice(
+        record->reader, record->columns[field],
+        VK_COLUMNS(vk_tier_name(VK_TIER_FP32), vk_tier_name(VK_TIER_RELAXED), vk_tier_name(VK_TIER_FP16)));
+    return tier < 0 ? VK_TIER_NONE : (VkTier)tier;
+}
+
+static const char *verdict_at(Record *record, int field)
+{
+    static const char *const verdicts[] = {"scored", "off-rubric", "wrong", "invalid",
+                                           "failed", "unchecked",  NULL};
+    const int verdict = vk_reader_choice(record->reader, record->columns[field], verdicts);
+    if (verdict < 0)
+        complain(record, "the verdict is none that vk-score gives");
+    return verdict < 0 ? VK_NA : verdicts[verdict];
 }
 
 static const char *keep(VkArchive *archive, const char *text)
@@ -144,11 +154,11 @@ static void take_score(VkArchive *archive, Record *record, void *data)
     const double parent = number_at(record, PARENT);
     VkScore score = {
         .version = keep(archive, text_at(record, VERSION)),
-        .verdict = keep(archive, text_at(record, VERDICT)),
+        .verdict = verdict_at(record, VERDICT),
         .reason = keep_reason(archive, record),
         .kernel = keep(archive, text_at(record, KERNEL)),
         .tree = keep(archive, text_at(record, TREE)),
-        .tier = tier_named(text_at(record, TIER)),
+        .tier = tier_at(record, TIER),
         .parent = parent >= 1 && parent <= archive->scores->len ? (int)parent - 1 : -1,
         .time = number_at(record, TIME),
         .tflops = number_at(record, TFLOPS),
@@ -219,12 +229,18 @@ static bool read_scores(VkArchive *archive, Findings *findings, GError **error)
                    vk_row_get(archive->manifest, "scores"), count);
 }
 
+/* Rows are kept as text, and a number that cannot be read there would pass for NA. */
+static void check_numbers(VkArchive *archive G_GNUC_UNUSED, Record *record, void *data G_GNUC_UNUSED)
+{
+    for (int field = 0; field < record->count; field++)
+        number_at(record, field);
+}
+
 static void take_final(VkArchive *archive, Record *record, void *data G_GNUC_UNUSED)
 {
-    enum { FINAL_TIER, FINAL_NUMBER, FINAL_TFLOPS, FINAL_OTHERS };
-    const VkTier tier = tier_named(text_at(record, FINAL_TIER));
+    enum { FINAL_TIER, FINAL_NUMBER, FINAL_TFLOPS };
+    const VkTier tier = tier_at(record, FINAL_TIER);
     const double number = number_at(record, FINAL_NUMBER), tflops = number_at(record, FINAL_TFLOPS);
-    number_at(record, FINAL_OTHERS);
     if (tier == VK_TIER_NONE || archive->final[tier])
         complain(record, "the tier is unknown, or has a row already");
     else if (!(number >= 1 && number <= archive->scores->len) || !(tflops > 0 && tflops < 1e12))
@@ -281,11 +297,23 @@ VkArchive *vk_archive_load(const char *folder, GError **error)
     if (!(archive->manifest = vk_manifest_read(folder, error)))
         return NULL;
 
+    if (!g_strv_contains(VK_COLUMNS("running", "stopped", "finished"),
+                         vk_row_get(archive->manifest, "state"))) {
+        vk_fail(error, "%s: run.tsv has the unknown state '%s'", folder,
+                vk_row_get(archive->manifest, "state"));
+        return NULL;
+    }
+
     g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
     Findings findings = {failed, VK_NA, 0};
     const Table others[] = {
-        {"final.tsv", VK_COLUMNS("tier", "number", "tflops"),
-         VK_COLUMNS("tier", "number", "tflops", "vs_vendor"), take_final},
+        {"run.tsv", VK_COLUMNS("format"),
+         VK_COLUMNS("tokens", "cost_usd", "minutes", "scores", "peak_tflops"), check_numbers},
+        {"final.tsv", VK_COLUMNS("tier"),
+         VK_COLUMNS("sustained_tflops", "vendor_tflops", "vs_vendor", "pct_ceiling", "mhz", "ceiling"),
+         check_numbers},
+        {"final.tsv", VK_COLUMNS("tier", "number", "tflops"), VK_COLUMNS("tier", "number", "tflops"),
+         take_final},
         {"events.tsv", VK_COLUMNS("event", "time"), VK_COLUMNS("event", "time", "role", "detail", "score"),
          take_event},
         {"tokens.tsv", VK_COLUMNS("output"), VK_COLUMNS("role", "output", "cost_usd"), take_message},

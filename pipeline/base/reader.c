@@ -17,8 +17,9 @@ struct VkReader {
     bool texts_used;
     GString *joined; /* a record that spans lines */
     bool new_header;
-    size_t titles;   /* lines passed over before the first header */
-    char *complaint; /* about the one of them that came closest to being a header */
+    bool decimal_marks[2]; /* whether the table has shown a point, and a comma, to be its decimal mark */
+    size_t titles;         /* lines passed over before the first header */
+    char *complaint;       /* about the one of them that came closest to being a header */
     size_t fewest_missing;
 };
 
@@ -66,10 +67,25 @@ bool vk_reader_fail(const VkReader *reader, GError **error, const char *format, 
                    message);
 }
 
+/* A spreadsheet's "Wall Clock" is our wall_clock. */
+static char plain_letter(char c)
+{
+    if (c == ' ' || c == '-')
+        return '_';
+    return g_ascii_tolower(c);
+}
+
+static bool same_name(const char *a, const char *b)
+{
+    for (; *a && plain_letter(*a) == plain_letter(*b); a++)
+        b++;
+    return !*a && !*b;
+}
+
 static int find_name(const GPtrArray *names, const char *name)
 {
     for (guint i = 0; i < names->len; i++)
-        if (g_ascii_strcasecmp(names->pdata[i], name) == 0)
+        if (same_name(names->pdata[i], name))
             return (int)i;
     return -1;
 }
@@ -236,16 +252,42 @@ int vk_reader_choice(VkReader *reader, int column, const char *const *words)
     return -1;
 }
 
+/* Whether the mark in a number such as 1.949 or 1,949 could as well part its thousands. */
+static bool may_group(const char *text, char mark)
+{
+    text += *text == '-' || *text == '+';
+    const size_t digits = strspn(text, "0123456789");
+    return digits >= 1 && digits <= 3 && *text != '0' && text[digits] == mark &&
+           strspn(text + digits + 1, "0123456789") == 3 && !text[digits + 4];
+}
+
+/* Whether another number, in this record or one that was asked about before, leaves no doubt. */
+static bool is_decimal_mark(VkReader *reader, char mark)
+{
+    bool *shown = &reader->decimal_marks[mark == ','];
+    for (int i = 0; !*shown && i < vk_reader_width(reader); i++) {
+        const char *text = vk_reader_text(reader, i);
+        double number = 0;
+        *shown = strchr(text, mark) && !may_group(text, mark) && !vk_parse_number(text, true, &number);
+    }
+    return *shown;
+}
+
 bool vk_reader_number(VkReader *reader, int column, double *number, GError **error)
 {
     *number = NAN;
     if (column < 0)
         return true;
     const VkField *field = &reader->record.fields[column];
-    if (vk_parse_plain_number(field->start, field->length, number))
+    const bool semicolons = reader->record.separator == ';';
+    if (!semicolons && vk_parse_plain_number(field->start, field->length, number))
         return true;
     const char *text = vk_reader_text(reader, column);
-    const char *problem = vk_parse_number(text, reader->record.separator == ';', number);
+    const bool decimal_comma = semicolons || (strchr(text, ',') && is_decimal_mark(reader, ','));
+    const char *problem =
+        semicolons && strchr(text, '.') && !is_decimal_mark(reader, '.') && may_group(text, '.')
+            ? "is ambiguous: write it with a decimal comma and no thousands separator"
+            : vk_parse_number(text, decimal_comma, number);
     return !problem || vk_reader_fail(reader, error, "column '%s': '%.60s' %s",
                                       vk_reader_name(reader, column), text, problem);
 }
@@ -255,8 +297,8 @@ static const char *native_text(VkReader *reader, int column)
 {
     const char *text = vk_reader_text(reader, column);
     double number = 0;
-    if (!strchr(text, ',') || vk_parse_number(text, reader->record.separator == ';', &number) ||
-        reader->record.separator != ';')
+    if (!strchr(text, ',') || vk_parse_number(text, true, &number) ||
+        !(reader->record.separator == ';' || (is_decimal_mark(reader, ',') && may_group(text, ','))))
         return text;
     return g_strdelimit(g_string_chunk_insert(reader->texts, text), ",", '.');
 }
@@ -278,7 +320,7 @@ VkRow *vk_reader_row(VkReader *reader)
     VkRow *row = vk_row_new();
     for (int i = 0; i < vk_reader_width(reader); i++) {
         g_autofree char *name = g_ascii_strdown(vk_reader_name(reader, i), -1);
-        vk_row_set(row, name, native_text(reader, i));
+        vk_row_set(row, g_strdelimit(name, " ", '_'), native_text(reader, i));
     }
     return row;
 }

@@ -23,7 +23,7 @@ bool vk_reader_new_header(const VkReader *reader);
 
 int vk_reader_width(const VkReader *reader);
 const char *vk_reader_name(const VkReader *reader, int column); /* as the header spells it */
-int vk_reader_column(const VkReader *reader, const char *name); /* -1 if there is none; case is ignored */
+int vk_reader_column(const VkReader *reader, const char *name); /* -1 if none; "Wall Clock" is wall_clock */
 
 /* A value of the current record. An empty one, and column -1, are VK_NA. Valid until the next record. */
 const char *vk_reader_text(VkReader *reader, int column);

@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# Reports with gnuplot, in a browser, from real runs, and from a bundle.
+load ../helpers
+load ../engine/helpers
+load ../report/helpers
+
+setup() {
+    enter_study
+}
+
+# Prints what Chromium makes of a page: its elements, and its pictures that load. A frame around it does the
+# counting, since the page itself allows no scripts.
+browse() {
+    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+        --disable-component-update --disable-sync --allow-file-access-from-files --user-data-dir="$PWD/profile")
+    [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
+    cat >frame.html <<END
+<iframe src="$1" width=1200></iframe><pre></pre><script>onload = () => {
+    const page = frames[0].document, all = selector => [...page.querySelectorAll(selector)];
+    const links = all("a").map(a => page.querySelector(a.getAttribute("href")));
+    document.querySelector("pre").textContent = "\nscripts " + all("script").length +
+        "\npictures " + all("img").filter(img => img.naturalWidth > 0 && img.src.startsWith("data:")).length +
+        "\nlinks " + links.filter(Boolean).length + "/" + links.length + "\ndiffs " + all("pre.diff").length +
+        "\nname " + all("details.run b").some(b => b.textContent.includes("|\u003cscript>alert(1)")) + "\n";
+}</script>
+END
+    HOME=$PWD timeout 60 chromium "${flags[@]}" --dump-dom "file://$PWD/frame.html" 2>/dev/null | grep -E '^[a-z]+ [0-9tf]' | xargs
+}
+
+nasty_study() {
+    study 1 4 naive:500 goal:600
+    mv results/goal_cycle1 "results/$NASTY"
+    for column in method device model; do put "results/$NASTY/run.tsv" $column "$NASTY"; done
+    put "results/$NASTY/result.tsv" reason "error: $NASTY"$'\e[31m\xff\\n# two' 2
+}
+
+@test "every figure comes as PNG, SVG and PDF with its data and caption, the same bytes anywhere" {
+    study 1 12 naive:500 goal:600
+    cp -r results elsewhere
+    make -C "$ROOT" report RESULTS="$PWD/results"
+    for figure in results/figures/{comparison,dots,frontier}; do
+        same "$(head -c 4 "$figure.png" | tail -c 3) $(head -c 4 "$figure.pdf")" "PNG %PDF"
+        says "goal, n = 1" "$figure.svg"
+        says "Protocol: CUDA f16 GEMM, 4096×4096×4096, on NVIDIA H100" "$figure.txt"
+        contains "$(values run "$figure.tsv")" goal_cycle1
+    done
+    says "champion: goal_cycle1" results/figures/comparison.svg
+    says "ceiling at 1755 MHz: 948.9" results/figures/comparison.svg
+    cmp results/comparison.png results/figures/comparison.png
+    LC_ALL=de_DE.UTF-8 TZ=Asia/Tokyo vk-report --results elsewhere
+    # From 1.18 on, cairo hides the date where it cannot be blanked.
+    diff -r -x '*.pdf' results elsewhere
+    never_says CreationDate results/figures/dots.pdf
+
+    local colour
+    colour=$(grep -A 1 '^.looks' results/figures/dots.gp | tail -1)
+    undrawn vk-report 'goal*'
+    same "$(grep -A 1 '^.looks' results/figures/dots.gp | tail -1)" "$colour"
+    [ ! -e results/comparison.png ]
+}
+
+@test "runs with nothing to show, and several tasks, are drawn too" {
+    FACTS="tokens=NA cost_usd=NA" study 1 0 empty:1
+    FACTS="backend=cpu state=stopped" study 1 1 paused:1
+    vk-report
+    ls results/{empty,paused}_cycle1/curve.png results/figures/comparison{,-2}.pdf
+    says "No run counts yet"
+    undrawn vk-report empty_cycle1
+    [ ! -e results/figures/comparison-2.pdf ]
+}
+
+@test "hostile names and messages stay text" {
+    nasty_study
+    vk-report
+    same "$(find . -name PWNED)" ""
+    run -1 grep -rlF '<script>' results --include='*.md' --include='*.html' --include='*.svg'
+    run -1 grep -rl $'\e' results --include='*.md' --include='*.html' --include='*.gp'
+    # shellcheck disable=SC2016
+    says 'a"b`touch PWNED`|&lt;script>' results/figures/dots.svg
+    # Every line of a table has as many cells as its header.
+    sed 's/\\.//g' results/SUMMARY.md results/*/result.md |
+        awk -F '|' '!/^\|/ { cells = 0; next } !cells { cells = NF } NF != cells { print; exit 1 }'
+}
+
+@test "index.html opens in Chromium with all its pictures, links and diffs" {
+    command -v chromium >/dev/null || skip "no chromium"
+    nasty_study
+    vk-report
+    mv results/index.html alone.html
+    rm -r results
+    same "$(browse alone.html)" "scripts 0 pictures 5 links 2/2 diffs 8 name true"
+}
+
+@test "real runs are reported, and their bundle gives the same tables with no logs" {
+    scripted_referee
+    agent <<'END'
+submit 1 "$((90 + 10 * start))"
+submit 2 fail
+END
+    runbook again <<<'for _ = 1, 3 do agent { prompt = seed } end'
+    play
+    play --method again --run again
+    BASELINE=naive make -C "$ROOT" report export RESULTS="$PWD/results"
+    same "$(summary r tflops) $(summary again tflops) $(summary again gain_per_iteration)" "100 120 10"
+    says "again [script]"
+    says '<ins>+// fail</ins>' results/index.html
+
+    tar xzf results/study.tar.gz
+    cd study
+    ls results/r/{inputs/seed.md,worker.patch,transcripts/stdout.txt}
+    [ ! -e results/r/logs ]
+    rm -r results/{SUMMARY.md,*.tsv,*/result.md}
+    # Its own Makefile and settings, with the tool that is built already.
+    env -u RESULTS make report BIN="$ROOT/bin" --assume-old="$ROOT/bin/vk-report"
+    sha256sum --check --quiet SHA256SUMS
+    for table in SUMMARY.md summary.tsv compare.tsv spend.tsv; do cmp results/$table ../results/$table; done
+}

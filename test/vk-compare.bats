@@ -1,0 +1,140 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr
+load helpers
+
+# runs 'EXTRA HEADER' 'METHOD [EXTRA]:TFLOPS...'...: a table of runs.
+runs() {
+    local arm value
+    tsv "tflops method${1:+ $1}"
+    for arm in "${@:2}"; do
+        for value in ${arm#*:}; do tsv "$value ${arm%%:*}"; done
+    done
+}
+
+listed() {
+    paste -d ' ' <(values a) <(values b) <(values "${1:-verdict}") | paste -sd ';'
+}
+
+LOW='100 102 101 104 103' HIGH='120 122 121 124 123'
+
+# scipy.tsv is from SciPy 1.10: permutation_test over all deals, t.interval, and nct for the power.
+@test "it agrees with SciPy to four digits" {
+    local cases=$ROOT/test/fixtures/compare name column
+    for name in equal ties three cpu; do
+        grep -E "^(case|$name)\b" "$cases/scipy.tsv" >expected.tsv
+        grep -E "^(case|$name)\b" "$cases/runs.tsv" | vk-compare >got.tsv
+        for column in diff lo hi p_raw p cycles_needed; do
+            same "$(values $column got.tsv | xargs printf '%.4e ')" "$(values $column expected.tsv | xargs printf '%.4e ')"
+        done
+    done
+}
+
+@test "a verdict takes both a small p and an interval without zero" {
+    run -0 vk-compare <(runs '' "x:$LOW" "y:$HIGH")
+    same "$(listed) $(values diff) $(values test)" "x y b -20 exact"
+    run -0 vk-compare <(grep -E '^(case|equal)' "$ROOT/test/fixtures/compare/runs.tsv")
+    holds "$(values p) < 0.05"
+    same "$(values verdict)" undecided
+}
+
+@test "three cycles are too few, and one gives NA" {
+    run -0 --separate-stderr vk-compare <(runs '' 'x:1 2 3' 'y:101 102 103')
+    same "$(values p) $(values verdict) $(values fewest_cycles)" "0.1 undecided 4"
+    contains "$stderr" "too few cycles for any verdict"
+    run -0 --separate-stderr vk-compare <(runs '' "x:$LOW" y:900)
+    same "$(values diff) $(values lo) $(values hi) $(values p) $(values verdict)" "-798 NA NA NA undecided"
+}
+
+@test "a baseline spares the correction for the other pairs" {
+    runs '' "x:$LOW" "y:$HIGH" "z:$HIGH" "u:$HIGH" "v:$HIGH" >runs.tsv
+    run -0 --separate-stderr vk-compare runs.tsv
+    same "$(values verdict | sort -u) $(values pairs | sort -u)" "undecided 10"
+    BASELINE=x run -0 vk-compare runs.tsv
+    same "$(listed)" "y x a;z x a;u x a;v x a"
+    refuses "baseline 'w'; the methods are: u, v, x, y, z" vk-compare --baseline w runs.tsv
+}
+
+@test "it counts cycles for a given difference, and plans without data" {
+    run -0 --separate-stderr vk-compare --difference 5 <(runs '' 'x:90 100 110' 'y:90 100 110')
+    same "$(values cycles_needed)" 64
+    run -0 --separate-stderr vk-compare --difference 10% <(runs '' 'x:90 100 110' 'y:90 100 110')
+    same "$(values difference) $(values cycles_needed)" "10 17"
+    run -0 vk-compare --plan 3 --difference 1 --sd 1
+    same "$(values pairs) $(values fewest_cycles) $(values cycles_needed)" "3 5 23"
+    refuses "'lots' is not a positive number" vk-compare --difference lots
+    refuses "both --difference and" vk-compare --plan 3 --sd 1
+}
+
+@test "no kernel counts as 0, while faults and absent methods are left out" {
+    run -0 --separate-stderr vk-compare <(runs 'stop_reason evidence' 'x self-stop yes:90 NA 90' 'x fault yes:NA 5' \
+        'x budget no:500' 'y budget yes:50 70')
+    same "$(values n_a) $(values mean_a)" "3 60"
+    contains "$stderr" "counts as 0"
+    contains "$stderr" "left out: lost to a fault"
+    contains "$stderr" "left out: its method never happened"
+}
+
+@test "no condition is ever pooled or compared across" {
+    local column
+    for column in backend float shape tier origin agent model effort rubric_sha seed_sha budget_min budget_usd; do
+        run -0 --separate-stderr vk-compare <(runs $column "x one:$LOW" "y two:$HIGH")
+        same "$column ${#lines[@]}" "$column 1"
+    done
+    contains "$stderr" "they differ in budget_usd (one, two)"
+    run -0 vk-compare <(runs runbook_sha "x one:$LOW" "x two:$HIGH")
+    same "$(listed)" "x (runbook one) x (runbook two) b"
+}
+
+@test "a model arm meets its own method only, and so does a method that says so" {
+    run -0 --separate-stderr vk-compare <(runs 'base_method model versus' "x x old NA:$LOW" "y y old NA:$LOW" \
+        "x_new x new NA:$HIGH" "hinted hinted old y:$HIGH")
+    same "$(listed)" "x y undecided;x x_new b;y hinted b"
+}
+
+@test "across cards and clocks it goes by the ratio to the vendor library, or not at all" {
+    run -0 vk-compare <(tsv 'method device tflops vs_vendor pct_ceiling' 'x A '{'200 0.91','201 0.92','202 0.93','203 0.94'}' 70' \
+        'y H '{'600 0.81','601 0.82','602 0.83','603 0.84'}' 60')
+    same "$(listed measure) $(values verdict) $(values diff) $(values pct_ceiling_b)" "x y vs_vendor a 0.1 60"
+    run -0 vk-compare <(runs mhz "x 1155:$LOW" "y 1410:$HIGH")
+    same "$(listed p)" "x y NA"
+    contains "$(values note)" "vs_vendor was not logged"
+    run -0 vk-compare <(runs 'mhz vendor_tflops' "x 1700 720:$LOW" "y 1980 721:$HIGH")
+    same "$(listed measure)" "x y tflops"
+    run -0 vk-compare <(runs device "x A:$LOW" "y A:$HIGH" "x H:$LOW" "y H:$HIGH")
+    same "$(listed)" "x (A) y (A) b;x (H) y (H) b"
+}
+
+@test "another CLI version is flagged" {
+    run -0 vk-compare <(runs agent_version "x 2.1:$LOW" "y 2.2:$HIGH")
+    same "$(values note)" "CLI version differs"
+}
+
+@test "a sampled p does not depend on the order of the rows" {
+    runs '' "x:$(seq -s ' ' 100 139)" "y:$(seq -s ' ' 105 144)" >runs.tsv
+    run -0 vk-compare runs.tsv
+    same "$(values test)" sampled
+    same "$(values p <(sed 1q runs.tsv | cat - <(sed 1d runs.tsv | tac) | vk-compare))" "$(values p)"
+}
+
+@test "it reads what spreadsheets save" {
+    local clean
+    clean=$(runs '' 'x:100.5 102.125 101' 'y:120 122.5 121' | vk-compare 2>/dev/null)
+    printf '\xef\xbb\xbfMy study;\r\n;\r\n"TFLOPS";"Method"\r\n100,5;x\r\n102,125;" x"\r\n101;x\r\n;\r\n120;y\r\n122,5;y\r\n121;y\r\n' >a.csv
+    tr ';' '\t' <a.csv >b.txt
+    tr ',;' '.,' <a.csv | iconv -f UTF-8 -t UTF-16 >c.csv
+    for file in a.csv b.txt c.csv; do
+        same "$(vk-compare $file 2>/dev/null)" "$clean"
+    done
+}
+
+@test "it names what is ambiguous or wrong" {
+    refuses "stdin:2: column 'tflops': '1,234' is ambiguous" vk-compare < <(runs '' x:1,234)
+    refuses "stdin:2: column 'tflops': '1.234' is ambiguous" vk-compare <<<$'method;tflops\nx;1.234'
+    refuses "stdin:3: column 'tflops': 'fast'" vk-compare < <(runs '' 'x:1 fast')
+    refuses "cannot have been measured" vk-compare < <(runs '' x:-1)
+    refuses "no column 'tflops'" vk-compare < <(tsv 'method speed' 'x 1')
+    refuses "'Naive' and 'naive' one method" vk-compare < <(runs '' naive:1 Naive:2)
+    refuses "a second row for the run 'r1'" vk-compare < <(runs run 'x r1:1 2')
+    refuses "stdin is empty" vk-compare </dev/null
+    refuses "missing.tsv" vk-compare missing.tsv
+}

@@ -1,0 +1,194 @@
+#!/usr/bin/env bats
+# Tables and pages. What takes gnuplot or a browser is in slow/figures.bats.
+# shellcheck disable=SC2154 # bats sets $stderr
+load helpers
+load report/helpers
+
+@test "it names the winner from the fresh measurements, as vk-compare does" {
+    study 5 6 naive:500 goal:700
+    put results/goal_cycle1/final.tsv tflops 688.25 1
+    undrawn vk-report
+    contains "$(head -1 results/summary.tsv | tr '\t' ' ')" \
+        "run method cycle agent model device tier tflops sustained_tflops pct_ceiling vs_vendor tokens cost_usd minutes stop_reason"
+    same "$(summary goal_cycle1 tflops)" 688.25
+    says "**goal wins, with a mean of"
+    says "- goal beats naive by"
+    vk-compare results/summary.tsv 2>/dev/null | cmp - results/compare.tsv
+    undrawn vk-report --baseline naive
+    says "Tested against naive alone. Better: goal."
+}
+
+@test "an open question says how many more cycles it takes" {
+    study 3 6 naive:500 goal:700
+    DIFFERENCE=20 undrawn vk-report
+    says "No winner yet. goal has the highest mean"
+    says "too few cycles for any verdict: it takes at least 4 of each. To see a true difference of 20.00 TFLOPS takes"
+    never_says "wins,"
+}
+
+@test "runs without a kernel count, and lost, unfinished, false and copied runs do not" {
+    study 8 3 naive:500
+    cd results
+    rm naive_cycle1/final.tsv naive_cycle7/final.tsv
+    put naive_cycle1/result.tsv verdict wrong
+    put naive_cycle2/run.tsv stop_reason fault
+    put naive_cycle3/run.tsv evidence no
+    put naive_cycle4/run.tsv state running
+    printf '1700000000.000\tscore' >>naive_cycle4/events.tsv
+    put naive_cycle5/run.tsv other_models cheaper
+    cp -r naive_cycle6 naive_cycle6.bak
+    cd ..
+    undrawn vk-report
+    same "$(summary naive_cycle1 tflops) $(summary naive_cycle1 apart)" "NA NA"
+    same "$(for run in 2 3 4 5 6.bak 7; do summary naive_cycle$run apart; done)" "lost to a fault
+its method never happened
+still running, or killed
+another model did work: cheaper
+a copy of naive_cycle6
+its winner was never measured again"
+    says "| naive | 3 | $(awk "BEGIN { printf \"%.1f\", ($(summary naive_cycle6 tflops) + $(summary naive_cycle8 tflops)) / 3 }") |"
+    says "counted as 0: naive_cycle1."
+    says "## Runs listed apart"
+}
+
+@test "the tuner, a script and a foreign endpoint are never shown as a model" {
+    FACTS="agent=tuner model=NA" study 1 3 one:500
+    FACTS="agent=my.sh model=NA" study 1 3 two:500
+    FACTS="endpoint=http://127.0.0.1:1" study 1 3 three:500
+    undrawn vk-report
+    for mark in "one [tuner]" "two [script]" "three [custom endpoint]"; do
+        says "| $mark |"
+        says "$mark" results/figures/comparison.gp
+        says "**$mark reached" "results/${mark%% *}_cycle1/result.md"
+    done
+    same "$(wc -l <results/compare.tsv)" 1
+}
+
+@test "gains, and the best at equal spend, follow from the ledgers" {
+    mkdir -p results/{a,b}
+    tsv 'format method cycle state model tokens m n k' '1 a 1 finished m 400 8 8 8' >results/a/run.tsv
+    tsv 'time number tokens tree m n k verdict tier tflops' '10 1 50 p 8 8 8 scored fp32-acc 100' \
+        '20 2 150 q 8 8 8 scored fp32-acc 110' '30 3 200 r 8 8 8 scored fp32-acc 500' '40 4 250 s 8 8 8 scored relaxed 300' \
+        '50 5 300 r 8 8 8 invalid NA 900' '60 6 400 t 8 8 8 scored fp32-acc 130' >results/a/result.tsv
+    tsv 'time event detail role' '1 agent fresh NA' '15 agent fresh NA' '21 agent fresh judge' '25 intervention NA NA' \
+        '26 agent continued NA' '45 intervention NA NA' '55 agent fresh NA' >results/a/events.tsv
+    tsv 'tier number tflops' 'fp32-acc 6 129' >results/a/final.tsv
+    cp results/a/*.tsv results/b
+    put results/b/run.tsv method b
+    undrawn vk-report
+    same "$(for column in peak_tflops interventions gain_after_intervention iterations gain_per_iteration invalid_scores; do
+        summary a $column
+    done | xargs)" "130 2 20 3 15 1"
+    says "| a | 110.0 | 130.0 | 130.0 | 400 | yes |"
+    says "| a | 6.0 | 16.7% | 2.0 | +20.0 | 3.0 | +15.0 |"
+    says "does not count: the same source failed later" results/a/result.md
+    run -0 --separate-stderr vk-compare results/spend.tsv
+    same "$(values spend | head -1) $(values mean_a | head -1)" "tokens=200 110"
+}
+
+@test "differing conditions become caveats" {
+    study 2 3 naive:500
+    FACTS="agent_version=2.2 isolation=uid ncu=denied" study 2 3 goal:500
+    FACTS="effort=low" study 1 3 other:500
+    put results/goal_cycle1/final.tsv vendor_tflops 600
+    undrawn vk-report
+    says "The CLI version differs between runs that are compared: 2.1 (3 runs of naive and other) and 2.2 (2 runs of goal)"
+    says "The isolation differs"
+    says "The profiler access differs"
+    says "they differ in effort (max, low)"
+    says "× the vendor library (95% interval"
+}
+
+@test "damaged archives are named and skipped, also when nothing has changed" {
+    study 7 4 naive:500
+    cd results
+    head -c 300 /dev/zero >naive_cycle1/run.tsv
+    rm naive_cycle2/run.tsv
+    truncate -s -50 naive_cycle3/scores.tsv
+    sed -i '$d' naive_cycle4/result.tsv
+    put naive_cycle5/final.tsv tflops fast
+    put naive_cycle6/run.tsv format 2
+    cd ..
+    for _ in first again; do
+        run -0 --separate-stderr undrawn vk-report
+        same "$(grep -c 'is damaged' <<<"$stderr")" 6
+    done
+    same "$(values run results/summary.tsv | uniq)" naive_cycle7
+    says "naive_cycle5 is damaged, and was skipped: final.tsv:2: column 'tflops'"
+    refuses "no archive in results is sound" vk-report naive_cycle1
+}
+
+@test "it takes the runs that are picked, and never those of a folder within" {
+    study 2 2 naive:500 goal:600
+    "$ROOT/test/report/study.sh" results/example 1 2 other:1
+    undrawn vk-report
+    never_says other_cycle1
+    RUNS='goal_* results/naive_cycle2/' undrawn vk-report
+    same "$(values run results/summary.tsv | uniq | xargs)" "goal_cycle1 goal_cycle2 naive_cycle2"
+    says "picked by hand, leaving out 1"
+    refuses "no run 'typo'" vk-report typo
+    refuses "results/goal_cycle1 is one run" vk-report --results results/goal_cycle1
+    refuses nowhere vk-report --results nowhere
+}
+
+@test "it writes nothing when nothing has changed, and notices any change" {
+    study 1 2 naive:500
+    undrawn vk-report
+    local before
+    before=$(find results -type f -printf '%p %i %C@\n' | sort)
+    undrawn vk-report
+    same "$(find results -type f -printf '%p %i %C@\n' | sort)" "$before"
+    printf 'Swizzling **paid**.\r\n{{run}}\r\n' >results/naive_cycle1/notes.md
+    undrawn vk-report
+    says $'Swizzling **paid**.' results/naive_cycle1/result.md
+    says '{{run}}' results/naive_cycle1/result.md
+    rm results/index.html
+    undrawn vk-report
+    says 'Swizzling **paid**.' results/index.html
+}
+
+@test "the page shows what changed from parent to child, and no file from outside the run" {
+    study 1 3 naive:500
+    cd results/naive_cycle1
+    echo 'if (a < b) added();' >>src/0003/src/gemm_f16_v3.cu
+    echo private >../../private.h
+    ln -s "$PWD/../../private.h" src/0003/src/link.h
+    put result.tsv parent 1 3
+    put result.tsv kernel src/0002/../../../../private.h 2
+    cd ../..
+    undrawn vk-report
+    says '<ins>+if (a &lt; b) added();</ins>' results/index.html
+    says 'against score 1</summary>' results/index.html
+    never_says private results/index.html
+}
+
+@test "vk-plot fills the study's own template, and says how to draw later" {
+    study 1 2 naive:500
+    run -0 --separate-stderr undrawn vk-plot results/naive_cycle1
+    contains "$stderr" "install gnuplot (\`make deps\`) and run: vk-plot 'results/naive_cycle1'"
+    says "## Every score" results/naive_cycle1/result.md
+    echo 'Ours: {{run}} {{ not a part }}' >results/TEMPLATE.md
+    undrawn vk-plot results/naive_cycle1/
+    same "$(cat results/naive_cycle1/result.md)" "Ours: naive_cycle1 {{ not a part }}"
+    echo '{{typo}}' >results/TEMPLATE.md
+    refuses "no part called {{typo}}" vk-plot results/naive_cycle1
+    refuses "results/run.tsv" vk-plot results
+}
+
+@test "vk-export scrubs the transcripts, and leaves the rest of the logs behind" {
+    study 1 2 naive:500
+    local logs=results/naive_cycle1/logs
+    mkdir -p $logs/{home,transcripts}
+    echo kept-at-home >$logs/home/credentials
+    ln -s "$PWD/$logs/home/credentials" $logs/transcripts/link
+    printf '%s\n' '{"text":"key\nsk-ant-'"api03-$(printf 'x%.0s' {1..20})"' of\nann@example.org in /home/ann/w, not /home/anna",' \
+        '"accountUuid":"1234","own":"an-odd-secret-value","code":"task-scheduler-with-a-long-name @%p0 bra"}' >$logs/transcripts/a.jsonl
+    HOME=/home/ann MY_API_KEY=an-odd-secret-value run -0 --separate-stderr vk-export --into copy
+    same "$(cat copy/naive_cycle1/transcripts/transcripts/a.jsonl)" '{"text":"key\nSCRUBBED of\nSCRUBBED in SCRUBBED/w, not /home/anna",
+"accountUuid":"SCRUBBED","own":"SCRUBBED","code":"task-scheduler-with-a-long-name @%p0 bra"}'
+    same "$(values transcripts) $(values scrubbed)" "1 5"
+    diff -r -x logs -x transcripts results copy
+    run -1 grep -R kept-at-home copy
+    refuses "copy/naive_cycle1 is there already" vk-export --into copy
+    refuses "still running" flock $logs/lock vk-export --into other
+}
