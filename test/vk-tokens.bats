@@ -134,6 +134,7 @@ END
     { reply a 1 10 10 && reply a 2 20 20 | head -c 90; } >a.jsonl
     run -0 vk-tokens --total a.jsonl
     same "$(values output)" 10
+    contains "$({ reply a 1 10 10 && head -c 100 /dev/zero; } | total)" '1 10 10 '
     { echo && reply a 3 5 5 && totals a 15 15; } >>a.jsonl
     refuses 'a.jsonl:2: this is not JSON' vk-tokens --total a.jsonl
     same "$(values output) $(values estimate)" '15 yes'

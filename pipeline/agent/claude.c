@@ -5,29 +5,15 @@
 
 #include <signal.h>
 
-/* The CLI reads the manuals of all folders above the workspace, which only bubblewrap hides. */
-static char *settings_for(const VkRequest *request)
-{
-    GString *settings = g_string_new("{\"claudeMdExcludes\":[");
-    g_autofree char *above = g_strdup(request->workspace ? request->workspace : "");
-    for (char *slash; (slash = strrchr(above, '/'));) {
-        *slash = '\0';
-        g_autofree char *pattern =
-            g_strcanon(g_strdup(above), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-", '*');
-        g_string_append_printf(settings, "\"%s/*.md\",\"%s/.claude/**\"%s", pattern, pattern,
-                               *above ? "," : "");
-    }
-    g_string_append_printf(settings, "]%s}", request->workflows ? ",\"ultracode\":true" : "");
-    return g_string_free(settings, FALSE);
-}
-
 static void arguments(const VkLaunch *launch, GStrvBuilder *words)
 {
     const VkRequest *request = launch->request;
-    g_autofree char *settings = settings_for(request);
     g_strv_builder_add_many(words, "--print", "--model", request->model, "--effort", request->effort,
                             "--dangerously-skip-permissions", "--output-format", "stream-json", "--verbose",
-                            "--disallowedTools", "WebSearch,WebFetch", "--settings", settings, NULL);
+                            "--disallowedTools", "WebSearch,WebFetch", NULL);
+    /* The word in a prompt does nothing here, and --effort ultracode would lower the effort. */
+    if (request->workflows)
+        g_strv_builder_add_many(words, "--settings", "{\"ultracode\":true}", NULL);
     if (request->tools != VK_TOOLS_ALL)
         g_strv_builder_add_many(words, "--tools", request->tools == VK_TOOLS_READ ? "Read,Glob,Grep" : "",
                                 NULL);
@@ -42,6 +28,13 @@ static void environment(const VkLaunch *launch, GStrvBuilder *variables)
     vk_add_word(variables, "CLAUDE_CODE_MAX_RETRIES=%s", launch->retries);
     g_strv_builder_add_many(variables, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
                             "DISABLE_TELEMETRY=1", "CLAUDE_CODE_NO_MODEL_FALLBACK=1", "IS_SANDBOX=1", NULL);
+    /* A worker may not hand its work to another model. */
+    vk_add_word(variables, "CLAUDE_CODE_SUBAGENT_MODEL=%s", launch->request->model);
+    g_strv_builder_add(variables, "CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1");
+    /* The watchdog's. Behind a proxy it would be the worker's own, at many times the price. */
+    g_strv_builder_add(variables, "ANTHROPIC_DEFAULT_HAIKU_MODEL=claude-haiku-5-5");
+    /* A slow kernel's score, or a wait for the device, can take longer than the usual two minutes. */
+    g_strv_builder_add(variables, "BASH_DEFAULT_TIMEOUT_MS=600000");
     /* Otherwise it kills a workflow ten minutes after the last turn, and calls that a success. */
     g_strv_builder_add(variables, "CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS=0");
 }

@@ -12,7 +12,7 @@ static const char PRELUDE[] =
     "mkdir -p \"$HOME\"; TMPDIR=$(mktemp -d)\n"
     "[ -z \"$4\" ] || printf %s \"$SETTINGS\" | install -D -m 644 /dev/stdin \"$HOME/$4\"\n"
     "(cd \"$2\" && exec \"$1\" TCP-LISTEN:$3,bind=127.0.0.1,reuseaddr,nodelay,backlog=128,fork "
-    "UNIX-CONNECT:" VK_SOCKET_NAME ") </dev/null >/dev/null 2>\"$TMPDIR/log\" &\n"
+    "UNIX-CONNECT:.api-$3) </dev/null >/dev/null 2>\"$TMPDIR/log\" &\n"
     "until (: <>/dev/tcp/127.0.0.1/$3) 2>/dev/null; do kill -0 $! 2>/dev/null || { cat \"$TMPDIR/log\" >&2; "
     "exit 1; }; sleep 0.01; done\n"
     "shift 4; unset SETTINGS; exec \"$@\"";
@@ -44,6 +44,7 @@ VkInvocation vk_invocation_of(const VkCli *cli, const VkRequest *request)
     const VkAdapter *adapter = cli->agent->adapter;
     VkInvocation invocation = {.dummy = new_dummy(), .port = free_port()};
     g_autofree char *url = g_strdup_printf("http://127.0.0.1:%d", invocation.port);
+    invocation.socket = g_strdup_printf(".api-%d", invocation.port);
     const VkLaunch launch = {request, url, vk_agent_retries()};
 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -69,4 +70,5 @@ void vk_invocation_clear(VkInvocation *invocation)
     g_strfreev(invocation->argv);
     g_strfreev(invocation->env);
     g_free(invocation->dummy);
+    g_free(invocation->socket);
 }

@@ -4,13 +4,11 @@
 
 #include "agent/agent.h"
 
-/* The proxy's, in the sandbox's folder. */
-#define VK_SOCKET_NAME ".api"
-
 typedef struct {
     char **argv, **env;
     char *dummy; /* what the CLI takes for its credential */
     int port;
+    char *socket; /* the name in the sandbox's folder to which the port leads */
 } VkInvocation;
 
 /* `request` has its defaults filled in. */

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* The longest that a CLI waits before it tries again, unless the API asks for longer. */
 enum { LONGEST_BACK_OFF = 60 };
@@ -58,7 +59,8 @@ static void G_GNUC_PRINTF(3, 4) record(VkMeter *meter, const char *type, const c
     g_string_append_vprintf(line, format, values);
     va_end(values);
     g_string_append(line, "}\n");
-    if (!meter->state.write_error && !vk_write_all(meter->fd, line->str, line->len))
+    if (!meter->state.write_error &&
+        !(vk_write_all(meter->fd, line->str, line->len) && fdatasync(meter->fd) == 0))
         meter->state.write_error = errno;
 }
 

@@ -134,7 +134,7 @@ VkRelay *vk_relay_start(int folder, const char *name, const VkGateway *gateway, 
                        .stop = eventfd(0, EFD_CLOEXEC)};
     char *path = relay->address.sun_path;
     g_snprintf(path, sizeof relay->address.sun_path, "/proc/self/fd/%d/%s", folder, name);
-    /* A crash leaves the last one behind. The sandbox may run as another user. */
+    /* A crash may have left one behind. The sandbox may run as another user. */
     unlink(path);
     if (bind(relay->listener, (struct sockaddr *)&relay->address, sizeof relay->address) != 0 ||
         chmod(path, 0666) != 0 || listen(relay->listener, WAITING) != 0) {

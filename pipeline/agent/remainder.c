@@ -116,7 +116,8 @@ static void settle(Family *family, GPtrArray *rows)
         row.id = "remainder";
         row.session = session;
         row.time = family->latest ? family->latest->time : NAN;
-        row.cost = vk_price_cost(row.model, &row.usage, 0);
+        const int64_t prompts = row.usage.input + row.usage.cache_read + row.usage.cache_write;
+        row.cost = vk_price_cost(row.model, &row.usage, unsized ? prompts / unsized : 0);
         row.count = unsized;
         row.final = true;
         unsized = 0;

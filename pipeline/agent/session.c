@@ -137,29 +137,11 @@ static void read_transcript(const char *name, const char *lines, size_t size, vo
         vk_decode_bytes(session->transcript, lines, size);
 }
 
-/* A full disk may have left half a line, which would spoil the next one. */
-static void drop_cut_line(int fd)
-{
-    char block[BLOCK];
-    for (off_t end = lseek(fd, 0, SEEK_END); end > 0;) {
-        const off_t start = MAX(end - BLOCK, 0);
-        const ssize_t got = pread(fd, block, (size_t)(end - start), start);
-        const char *newline = got > 0 ? memrchr(block, '\n', (size_t)got) : NULL;
-        end = newline ? start + (newline + 1 - block) : start;
-        if (got <= 0 || ftruncate(fd, end) != 0 || newline)
-            return;
-    }
-}
-
 static bool open_log(const VkSession *session, const char *name, int *fd, GError **error)
 {
     g_autofree char *path = g_build_filename(session->logs, name, NULL);
-    *fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (*fd < 0)
-        return vk_fail_errno(error, "%s", path);
-    if (vk_is_transcript(name))
-        drop_cut_line(*fd);
-    return true;
+    *fd = vk_open_log(path, error);
+    return *fd >= 0;
 }
 
 static bool open_output(const VkSession *session, const char *name, Output *output, GError **error)
@@ -203,7 +185,8 @@ static bool start_proxy(VkSession *session, const VkRequest *request, GError **e
         end_as(session, VK_END_RETRY, "%s", cause->message);
         return true;
     }
-    session->relay = vk_relay_start(session->folder, VK_SOCKET_NAME, session->gateway, session->meter, error);
+    session->relay =
+        vk_relay_start(session->folder, session->invocation.socket, session->gateway, session->meter, error);
     return session->relay;
 }
 

@@ -164,36 +164,48 @@ static void take_event(const VkEvent *event, void *tally)
     vk_tally_add(tally, event);
 }
 
-/* Reads past a broken line, and keeps the first complaint. `named`: the user chose this very file. */
+/* Returns the first broken line's complaint, or NULL. */
+static char *decode_all(VkDecoder *decoder, VkLines *lines, bool named)
+{
+    g_autofree char *first = NULL;
+    size_t broken = 0, filled = 0;
+    bool cut = false;
+    for (size_t number = 1, length;; number++) {
+        g_autoptr(GError) error = NULL;
+        const char *line = vk_lines_next(lines, &length, &error);
+        if (error && vk_lines_number(lines) < number)
+            return g_strdup(error->message);
+        if (!line && !error)
+            break;
+        if (line && strspn(line, " \t") == length)
+            continue;
+        filled++;
+        const char *problem = line ? vk_decode_line(decoder, line, length) : "this is not text";
+        /* A power cut can leave NUL bytes in place of a file's end. */
+        cut = line ? problem && !decoder->line.document && *line == '{' : decoder->recognised;
+        if (problem && broken++ == 0)
+            first = g_strdup_printf("%s:%zu: %s", vk_lines_name(lines), number, problem);
+    }
+    broken -= cut;
+    if (broken)
+        return broken > 1 ? g_strdup_printf("%s (and %zu more lines)", first, broken - 1)
+                          : g_steal_pointer(&first);
+    return named && filled > cut && !decoder->recognised
+               ? g_strdup_printf("%s: not a transcript of Claude Code, Codex CLI or Gemini CLI",
+                                 vk_lines_name(lines))
+               : NULL;
+}
+
+/* `named`: the user chose this very file. */
 static void read_file(VkTally *tally, const char *path, bool named, GPtrArray *complaints)
 {
     g_autoptr(GError) error = NULL;
     VkLines *lines = vk_lines_open(path, &error);
     g_autoptr(VkDecoder) decoder = vk_decoder_new(take_event, tally);
-    g_autofree char *doubt = NULL;
-    size_t length, broken = 0, filled = 0;
-    bool cut = false;
     tally->last = NULL;
-    for (const char *line; lines && (line = vk_lines_next(lines, &length, &error));) {
-        if (strspn(line, " \t") == length)
-            continue;
-        filled++;
-        const char *problem = vk_decode_line(decoder, line, length);
-        cut = problem && !decoder->line.document && *line == '{';
-        if (problem && broken++ == 0)
-            doubt = g_strdup_printf("%s:%zu: %s", vk_lines_name(lines), vk_lines_number(lines), problem);
-    }
-    broken -= cut;
-    if (broken > 1)
-        g_ptr_array_add(complaints, g_strdup_printf("%s (and %zu more lines)", doubt, broken - 1));
-    else if (broken)
-        g_ptr_array_add(complaints, g_strdup(doubt));
-    else if (error)
-        g_ptr_array_add(complaints, g_strdup(error->message));
-    else if (named && filled > cut && !decoder->recognised)
-        g_ptr_array_add(complaints,
-                        g_strdup_printf("%s: not a transcript of Claude Code, Codex CLI or Gemini CLI",
-                                        vk_lines_name(lines)));
+    char *complaint = lines ? decode_all(decoder, lines, named) : g_strdup(error->message);
+    if (complaint)
+        g_ptr_array_add(complaints, complaint);
     vk_decode_end(decoder);
     tally->last = NULL;
     if (lines)

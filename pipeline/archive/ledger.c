@@ -13,24 +13,10 @@ struct VkLedger {
     GPtrArray *rows;
 };
 
-int vk_ledger_descriptor(const char *path)
-{
-    const int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (fd < 0)
-        vk_fail_errno(NULL, "%s", path);
-    const off_t size = lseek(fd, 0, SEEK_END);
-    off_t whole = size;
-    for (char last = 0; whole > 0 && pread(fd, &last, 1, whole - 1) == 1 && last != '\n';)
-        whole--;
-    if (whole < size && ftruncate(fd, whole) != 0)
-        vk_fail_errno(NULL, "cannot mend %s", path);
-    return fd;
-}
-
 VkLedger *vk_ledger_open(const char *path, const char *const *columns)
 {
     VkLedger *ledger = g_new(VkLedger, 1);
-    *ledger = (VkLedger){.path = g_strdup(path), .columns = columns, .fd = vk_ledger_descriptor(path)};
+    *ledger = (VkLedger){.path = g_strdup(path), .columns = columns, .fd = vk_open_log(path, NULL)};
     ledger->rows = vk_read_rows(path, columns, NULL);
     return ledger;
 }

@@ -6,10 +6,7 @@
 
 typedef struct VkLedger VkLedger;
 
-/* Opens a ledger, or makes it, and removes a last line that a crash has cut. */
-int vk_ledger_descriptor(const char *path);
-
-/* As vk_ledger_descriptor, and reads the rows. `columns` lead every row, and must outlive the ledger. */
+/* As vk_open_log, and reads the rows. `columns` lead every row, and must outlive the ledger. */
 VkLedger *vk_ledger_open(const char *path, const char *const *columns);
 void vk_ledger_free(VkLedger *ledger);
 

@@ -88,6 +88,21 @@ bool vk_path_within(const char *path, const char *folder)
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
+int vk_open_log(const char *path, GError **error)
+{
+    const int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    const off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+    off_t whole = size;
+    for (char last = 0; whole > 0 && pread(fd, &last, 1, whole - 1) == 1 && last != '\n';)
+        whole--;
+    if (fd >= 0 && (whole == size || ftruncate(fd, whole) == 0))
+        return fd;
+    vk_fail_errno(error, "%s", path);
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
 bool vk_copy_file(const char *from, const char *to, GError **error)
 {
     struct stat status;

@@ -24,6 +24,10 @@ int vk_memory_file(const void *data, size_t size);
 /* Whether `path` is `folder` or lies beneath it. Both are taken as spelled, and must be canonical. */
 bool vk_path_within(const char *path, const char *folder);
 
+/* Opens a file of lines for reading and appending, or makes it, and removes a last line that a crash has cut.
+ * Returns its descriptor, or -1. */
+int vk_open_log(const char *path, GError **error);
+
 /* Copies a regular file with its permissions. The copy is neither atomic nor durable. */
 bool vk_copy_file(const char *from, const char *to, GError **error);
 

@@ -74,7 +74,7 @@ static void open_archive(VkEngine *engine)
     static const char reserve[RESERVE_BYTES];
     engine->logs = g_build_filename(engine->folder, "logs", NULL);
     g_autofree char *log = g_build_filename(engine->logs, "run.log", NULL);
-    vk_copy_messages(vk_ledger_descriptor(log));
+    vk_copy_messages(vk_open_log(log, NULL));
     engine->tally = vk_tally_new();
     if (vk_agent_find(vk_row_get(engine->manifest, "agent")))
         vk_tally_read(engine->tally, engine->logs, NULL);
@@ -115,7 +115,7 @@ static pid_t start_clock(const VkEngine *engine)
     const char *const *argv = VK_ARGV(tool, "--backend", vk_row_get(engine->manifest, "backend"), "--float",
                                       vk_row_get(engine->manifest, "float"), "--interval", "10000");
     VkCommand command = VK_COMMAND(argv);
-    command.out = vk_ledger_descriptor(path);
+    command.out = vk_open_log(path, NULL);
     command.own_session = true;
     const pid_t pid = vk_spawn(&command, NULL);
     close(command.out);

@@ -45,6 +45,14 @@ tally_is_exact() {
     same "$(sums own.tsv) $(values cost_usd own.tsv)" "$(sums) $(values cost_usd total.tsv)"
 }
 
+one_conversation() {
+    same "$(fact stop_reason) $(fact sessions) $(column session tokens | tr ' ' '\n' | sort -u | wc -l)" 'self-stop 1 1'
+}
+
+last_request() {
+    request "$(values number "$MODEL_DIR/served.tsv" | tail -1)" "$@"
+}
+
 no_secret_is_kept() {
     same "$(grep -rlsF "$SECRET" results "$VK_WORK" "$VK_CACHE" home)" ''
 }

@@ -1,18 +1,10 @@
 #!/usr/bin/env bats
-# The real CLIs against a scripted model that fails, and the methods that only Claude Code has.
+# The real CLIs against a scripted model that fails.
 # shellcheck disable=SC2154,SC2016 # bats sets $stderr; the scripts' variables are the worker's
 load ../helpers
 load ../engine/helpers
 load ../model/model
 load ../model/runs
-
-one_conversation() {
-    same "$(fact stop_reason) $(fact sessions) $(column session tokens | tr ' ' '\n' | sort -u | wc -l)" 'self-stop 1 1'
-}
-
-last_request() {
-    request "$(values number "$MODEL_DIR/served.tsv" | tail -1)" "$@"
-}
 
 # weathers AGENT: whoever tries again, the CLI or the bench, the conversation goes on.
 weathers() {
@@ -182,58 +174,4 @@ forgets() {
     make_run -- claude
     one_conversation
     same "$(sums results/r/tokens.tsv) $(fact estimate)" "$(sums) yes"
-}
-
-@test "P15: a budget in dollars holds over subagents and restarts" {
-    scripted_referee
-    start_model <<'END'
-usage 0 40000 0 0 0
-fault overload
-usage 0 40000 0 0 0
-tool Agent {"description":"help","prompt":"SUBTASK","subagent_type":"general-purpose","run_in_background":false}
-on SUBTASK
-usage 0 40000 0 0 0
-run sleep 0.4
-again
-END
-    make_run -- claude BUDGET_USD=2.5
-    same "$(fact stop_reason) $(fact stop_detail) $(fact cost_usd)" 'budget usd 3'
-    no_workers
-}
-
-@test "P16 P17: /goal's verdicts are recorded and its watchdog is paid for" {
-    scripted_referee
-    runbook goal <<<'vk.agent { prompt = vk.seed, goal = true }'
-    start_model <<<$'verdict not-met\nverdict not-met\nrun true'
-    make_run -- claude METHOD=goal
-    same "$(events intervention | uniq -c | xargs)" '2 It can go faster.'
-    same "$(events signal data | grep -o 'goal_.*' | xargs)" 'goal_set goal_not_met goal_not_met goal_met'
-    same "$(served kind)" 'main main watchdog main watchdog main watchdog'
-    tally_is_exact
-}
-
-@test "P16: a watchdog that fails is no self-stop, though the CLI reports success; the goal holds after the resume" {
-    scripted_referee
-    runbook goal <<<'vk.agent { prompt = vk.seed, goal = true }'
-    start_model <<<$'verdict fault overload\nverdict gibberish\nverdict not-met'
-    make_run -- claude METHOD=goal
-    same "$(jq 'select(.type == "result").is_error' results/r/logs/stream.jsonl | sort -u)" false
-    same "$(events retry)" $'overload (HTTP 529): Overloaded\nthe watchdog gave no verdict'
-    same "$(events intervention | wc -l)" 1
-    one_conversation
-}
-
-@test "P16: a workflow is recorded, left to finish, and paid for" {
-    scripted_referee
-    runbook fan <<<'vk.agent { prompt = vk.seed, workflows = true }'
-    start_model <<'END'
-tool Workflow {"script":"export const meta = {name:'tiles',description:'Two tiles'}\nreturn await parallel([32,64].map(t => () => agent('TILE ' + t)))"}
-on TILE
-run sleep 0.5
-END
-    make_run -- claude METHOD=fan
-    same "$(events signal data | grep -o 'workflow_.*' | sort | xargs)" 'workflow_call workflow_completed workflow_on'
-    same "$(request 1 .output_config.effort)" max
-    contains "$(served kind)" subagent
-    tally_is_exact
 }

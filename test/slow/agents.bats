@@ -205,7 +205,7 @@ END
 @test "the prices of Claude's models are those of the pinned CLI" {
     need_cli claude
     start_model <<<$'usage 1000 2000 30000 7000 3000\nsay Done.\nagain'
-    for model in claude-opus-4-8 claude-fable-5 claude-haiku-4-5; do
+    for model in claude-opus-4-8 claude-fable-5 haiku sonnet opus fable; do
         with_model CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 claude -p Hello --model $model --output-format stream-json \
             --verbose </dev/null >stream.jsonl
         run -0 vk-tokens --total stream.jsonl

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { RECENT_BYTES = 4 << 20, SPEECH_LINES = 12, RESULT_LINES = 3 };
+enum { RECENT_BYTES = 4 << 20, MOST_BYTES = 32 << 20, SPEECH_LINES = 12, RESULT_LINES = 3 };
 
 /* A file that only grows, but for a cut last line that a resumed run removes. */
 typedef struct {
@@ -51,13 +51,15 @@ static char *new_lines(Tail *tail, bool recent)
     tail->modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
     if (recent && tail->done == 0)
         tail->done = MAX(status.st_size - RECENT_BYTES, 0);
-    const size_t room = (size_t)MAX(status.st_size - tail->done, 0);
+    const size_t room = (size_t)CLAMP(status.st_size - tail->done, 0, MOST_BYTES);
     g_autofree char *text = g_malloc(room + 1);
     const ssize_t got = pread(fd, text, room, tail->done);
     close(fd);
     char *end = got > 0 ? memrchr(text, '\n', (size_t)got) : NULL;
-    if (!end)
+    if (!end) {
+        tail->done += got == MOST_BYTES ? got : 0;
         return NULL;
+    }
     tail->done += end + 1 - text;
     return g_utf8_make_valid(text, end + 1 - text);
 }
@@ -181,11 +183,9 @@ GArray *vk_news_take(VkNews *news)
     g_autoptr(GPtrArray) scores = new_rows(&news->scores);
     for (guint i = 0; i < scores->len; i++)
         from_score(news, scores->pdata[i]);
-    g_autofree char *stream = new_lines(&news->stream, news->recent);
-    if (stream)
-        vk_decode_bytes(news->decoder, stream, strlen(stream));
-    g_autofree char *output = new_lines(&news->output, news->recent);
-    if (output)
+    for (char *lines; (lines = new_lines(&news->stream, news->recent)); g_free(lines))
+        vk_decode_bytes(news->decoder, lines, strlen(lines));
+    for (char *output; (output = new_lines(&news->output, news->recent)); g_free(output))
         add(news, news->output.modified, "says", SPEECH_LINES, "%s", output);
     g_array_sort(news->items, by_time);
     return g_steal_pointer(&news->items);
