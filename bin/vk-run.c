@@ -1,12 +1,22 @@
 /* vk-run: runs a method, and archives the run. */
+#include "base/sandbox.h"
 #include "base/tool.h"
 #include "launch/preview.h"
 #include "launch/run.h"
 
 #include <stdio.h>
 
-int main(G_GNUC_UNUSED int argc, char **argv)
+/* Without namespaces a worker can read every command line, and this one names its method. */
+static void hide_arguments(char *first, const char *end)
 {
+    g_autoptr(GError) reported_later = NULL;
+    if (g_strcmp0(vk_isolation(&reported_later), "bubblewrap") != 0)
+        memset(first, 0, (size_t)(end - first));
+}
+
+int main(int argc, char **argv)
+{
+    char *const first = strchr(argv[0], '\0'), *const end = strchr(argv[argc - 1], '\0');
     static VkOrder order;
     static char *gpu, *login;
     gboolean detach = FALSE, dry = FALSE, stop = FALSE, finish = FALSE, where = FALSE, list = FALSE;
@@ -53,6 +63,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         g_setenv("CUDA_VISIBLE_DEVICES", gpu, TRUE);
     if (gpu && !order.backend)
         order.backend = "cuda";
+    if (order.results)
+        g_setenv("RESULTS", order.results, TRUE);
     if (login)
         g_setenv("VK_LOGIN", login, TRUE);
 
@@ -64,7 +76,11 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         vk_preview(&order);
     else if (where)
         puts(folder);
-    else
-        status = folder ? vk_run_close(folder, finish) : vk_run(&order, detach);
+    else if (folder)
+        status = vk_run_close(folder, finish);
+    else {
+        hide_arguments(first, end);
+        status = vk_run(&order, detach);
+    }
     return vk_tool_finish(status);
 }

@@ -35,11 +35,13 @@ echo second >src/parts/tile.h
 rm src/gemm_f32_v1.c
 submit 2 90
 echo 'exit 0' >task1.sh
+cp /bin/true a.out; mkdir build; echo scratch >build/log
 END
     play
     cp -r "$ROOT/playground-base" clean
     (cd clean && git apply ../results/r/worker.patch)
     same "$(cat clean/src/parts/tile.h) $(cat clean/src/gemm_f32_v2.c)" "first // 90"
+    [ ! -e clean/a.out ] && [ ! -e clean/build ] || false
     cmp clean/task1.sh "$ROOT/playground-base/task1.sh"
     run -0 --separate-stderr vk-repro results/r
     same "$(values reproduced) $(values ratio)" "yes 1"
@@ -158,7 +160,7 @@ END
     no_workers
 }
 
-@test "P1 P21: a crash is a fault, not a self-stop; a passing failure is retried off the clock" {
+@test "P1 P2 P21: a crash is a fault, not a self-stop; a passing failure is retried off the clock" {
     agent <<'END'
 case $start in 1) exit 75 ;; 2) submit 1 100; echo broken >&2; exit 3 ;; *) submit 2 110 ;; esac
 END
@@ -182,10 +184,13 @@ END
     same "$(fact state) $(fact stop_reason) $(column tflops final)" "stopped user 101"
     no_workers
 
-    vk-run --method naive --run r --agent ./agent 3>&- &
+    # A terminal signals the whole process group.
+    setsid vk-run --method naive --run r --agent ./agent 3>&- &
     eventually grep -q 102 results/r/scores.tsv
-    kill -HUP $!
-    kill -INT $!
+    kill -HUP -- -$!
+    sleep 0.2
+    run ! no_workers
+    kill -INT -- -$!
     wait $!
     same "$(fact state) $(fact stop_detail) $(column tflops final)" "stopped Ctrl-C 102"
     play --finish
@@ -368,4 +373,35 @@ END
     contains "$output" "--model claude-opus-4-8"
     contains "$output" "$(cat "$ROOT/seeds/seed.md")"
     [ ! -e results ]
+}
+
+@test "P20: an unfit machine is refused; a denied ncu is recorded and told to the worker" {
+    export SCRIPTED_BACKEND=cuda
+    agent <<<'grep "ncu is" AGENTS.md; ../../tools/submit hold f32 1 -- echo profiled; true'
+    tsv 'self-test fail missed mend' >"$SCRIPTED/doctor"
+    refuses "self-test: missed; mend" play
+    [ ! -e results ]
+    tsv 'ncu fail refused allow' >"$SCRIPTED/doctor"
+    play
+    same "$(fact ncu) $(cat results/r/logs/stdout.txt)" "denied On this machine ncu is **unavailable**."
+    grep 'cannot read the performance counters' results/r/logs/stderr.txt
+    tsv 'ncu ok NA NA' >"$SCRIPTED/doctor"
+    play --run allowed
+    same "$(fact ncu allowed) $(tail -1 results/allowed/logs/stdout.txt)" "ok profiled"
+}
+
+@test "a paid agent without its CLI, login or price is refused before the run starts" {
+    paid() { env -i PATH="$PWD/cli:$SCRIPTED/bin:$PWD/system" vk-run --method naive --agent claude --backend cpu "$@"; }
+    mkdir cli system && ln -s "$(command -v bash)" "$(command -v socat)" system
+    refuses "claude is not on PATH" paid
+    cp /bin/true cli/claude
+    refuses "claude has no login" paid
+    refuses "no price for unheard-of" paid --model unheard-of --budget-usd 5
+    [ ! -e results ]
+}
+
+@test "results may lie above the workspaces, under a name with blanks and quotes" {
+    agent <<<'submit 1 100'
+    play --results . --run "it's a \$run"
+    same "$(values tflops "it's a \$run/final.tsv")" 100
 }

@@ -13,6 +13,7 @@ enum { TICK_SECONDS = 20 };
 struct VkJournal {
     VkLedger *ledger;
     double recorded;  /* the last event's active seconds */
+    double floor;     /* the same, ticks apart: a discount may take back time that only they have seen */
     double origin;    /* vk_monotonic() at 0 active seconds */
     double paused_at; /* NAN while the clock runs */
 };
@@ -25,6 +26,7 @@ VkJournal *vk_journal_open(const char *folder)
     const size_t count = vk_ledger_count(journal->ledger);
     if (count)
         journal->recorded = fmax(0, vk_row_number(vk_ledger_row(journal->ledger, count - 1), "active_s"));
+    journal->floor = journal->recorded;
     journal->origin = vk_monotonic() - journal->recorded;
     journal->paused_at = NAN;
     return journal;
@@ -52,6 +54,8 @@ VkRow *vk_journal_write(VkJournal *journal, const VkRow *values)
         }
     }
     journal->recorded = vk_journal_active(journal);
+    if (!vk_row_is(values, "event", "tick"))
+        journal->floor = journal->recorded;
     vk_row_setf(row, "time", VK_TIME_FORMAT, vk_now());
     vk_row_setf(row, "active_s", VK_TIME_FORMAT, journal->recorded);
     vk_row_set(row, "data", data->str);
@@ -96,7 +100,7 @@ VkRow *vk_journal_event(const VkJournal *journal, size_t index)
 double vk_journal_active(const VkJournal *journal)
 {
     const double now = isnan(journal->paused_at) ? vk_monotonic() : journal->paused_at;
-    return fmax(journal->recorded, now - journal->origin);
+    return fmax(journal->floor, now - journal->origin);
 }
 
 void vk_journal_discount(VkJournal *journal, double seconds)

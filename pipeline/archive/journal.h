@@ -23,7 +23,7 @@ size_t vk_journal_count(const VkJournal *journal);
 /* A new row with an event's columns and its data. */
 VkRow *vk_journal_event(const VkJournal *journal, size_t index);
 
-/* Active seconds. They never fall below what an event has recorded. */
+/* Active seconds. They never fall below what an event other than a tick has recorded. */
 double vk_journal_active(const VkJournal *journal);
 
 /* Takes the seconds that have just passed off the clock. */

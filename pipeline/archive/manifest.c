@@ -70,7 +70,7 @@ int vk_run_lock(const char *folder)
         if (errno != EWOULDBLOCK)
             vk_fail_errno(NULL, "cannot lock %s", path);
         if (tries == 50)
-            vk_die("%s is already running; `make watch` follows it, and `make stop` ends it", folder);
+            vk_die("%s " VK_ALREADY_RUNNING, folder);
         vk_sleep(0.01);
     }
     return fd;

@@ -12,10 +12,11 @@
 
 enum { MIB = 1 << 20, NAME_DIGITS = 12 };
 
-/* Git would act on the first three, and refuses the others in a patch. */
+/* Git's own files, and the names that it refuses in a patch. */
 const VkQuota vk_workspace_quota = {MIB, 64 * MIB, 20000,
-                                    (const char *const[]){".git", ".gitattributes", ".gitmodules", ".git *",
-                                                          ".git.*", ".git:*", "git~1*", "*\\*", NULL},
+                                    (const char *const[]){".git", ".gitkeep", ".gitattributes", ".gitmodules",
+                                                          ".git *", ".git.*", ".git:*", "git~1*", "*\\*",
+                                                          NULL},
                                     "src"};
 static const VkQuota home_quota = {256 * MIB, 1024 * MIB, 50000, (const char *const[]){".git", NULL}, NULL};
 /* Objects and references, but nothing that could make git run a program. */
@@ -148,7 +149,8 @@ static void rebuild(VkBox *box)
 VkBox *vk_box_open(const char *archive, const char *manual)
 {
     VkBox *box = g_new0(VkBox, 1);
-    box->archive = g_strdup(archive);
+    box->archive = realpath(archive, NULL);
+    archive = box->archive;
     box->manual = manual;
     box->logs = g_build_filename(archive, "logs", NULL);
     box->saved = g_build_filename(box->logs, "workspace", NULL);

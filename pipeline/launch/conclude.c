@@ -92,6 +92,18 @@ static bool add_winner(VkEngine *engine, VkTier tier, const GPtrArray *earlier, 
     return true;
 }
 
+static void remove_binaries(const char *saved, const char *work)
+{
+    g_auto(GStrv) files = vk_tree_files(saved);
+    for (char **file = files; *file; file++) {
+        g_autofree char *path = g_build_filename(saved, *file, NULL);
+        size_t size = 0;
+        g_autofree char *text = vk_read_file(path, G_MAXINT, &size, NULL);
+        if (strlen(text) < size)
+            vk_tree_remove((VkPlace){work, *file});
+    }
+}
+
 /* Made from our own copy of the workspace, in a repository of our own: the worker's is never opened. */
 static void write_patch(VkEngine *engine, const GPtrArray *winners)
 {
@@ -104,7 +116,9 @@ static void write_patch(VkEngine *engine, const GPtrArray *winners)
     vk_tree_copy((VkPlace){box->saved, ""}, (VkPlace){work, ""}, &vk_workspace_quota);
     for (const char *const *name = VK_COLUMNS(VK_MANUAL, box->manual, ".parent"); *name; name++)
         vk_tree_remove((VkPlace){work, *name});
+    remove_binaries(box->saved, work);
     vk_git(work, VK_ARGV("checkout", "--force", "HEAD", "--", "."));
+    vk_git(work, VK_ARGV("clean", "--force", "-d", "-X", "--quiet"));
     for (guint i = winners->len; i-- > 0;)
         vk_snapshot_overlay(engine->folder, vk_row_int(winners->pdata[i], "number"), (VkPlace){work, ""});
     vk_git(work, VK_ARGV("add", "--all", "--force"));

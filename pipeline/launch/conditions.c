@@ -95,8 +95,26 @@ void vk_conditions_complete(VkRow *conditions, const VkRow *device)
     note_overrides(conditions);
 }
 
-void vk_conditions_examine(G_GNUC_UNUSED VkRow *conditions)
+void vk_conditions_examine(VkRow *conditions)
 {
+    const char *backend = vk_row_get(conditions, "backend");
+    g_autoptr(GPtrArray) findings =
+        vk_ask_tool("vk-doctor", VK_ARGV("--backend", backend, "--float", vk_row_get(conditions, "float")),
+                    NULL, "status", NULL);
+    vk_row_set(conditions, "ncu", g_str_equal(backend, "cuda") ? "denied" : NULL);
+    bool fit = true;
+    for (guint i = 0; i < findings->len; i++) {
+        const VkRow *row = findings->pdata[i];
+        const bool ncu = vk_row_is(row, "check", "ncu"), ok = vk_row_is(row, "status", "ok");
+        if (ok && ncu)
+            vk_row_set(conditions, "ncu", "ok");
+        if (!ok)
+            vk_say("%s: %s; %s", vk_row_get(row, "check"), vk_row_get(row, "finding"),
+                   vk_row_get(row, "remedy"));
+        fit &= ncu || !vk_row_is(row, "status", "fail");
+    }
+    if (!fit)
+        vk_die("this machine is not fit for a run, so nothing was started; `make doctor` checks it again");
 }
 
 void vk_conditions_inherit(VkRow *conditions, const char *origin)

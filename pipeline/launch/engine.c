@@ -11,8 +11,7 @@
 #include <math.h>
 #include <sys/statvfs.h>
 
-/* With less room a worker's writes begin to fail, and it would give up as if by its own choice. */
-enum { LEAST_FREE_MIB = 16, RECORD_SECONDS = 10 };
+enum { RECORD_SECONDS = 10 };
 enum { MOST_FAILURES = 20, LONGEST_WAIT_IN_STEPS = 60 };
 
 int vk_row_int(const VkRow *row, const char *name)
@@ -52,6 +51,14 @@ VkRow *vk_engine_stop(VkEngine *engine, const char *reason, const char *format, 
     return NULL;
 }
 
+/* With less room a worker's writes begin to fail, and it would give up as if by its own choice. */
+static bool is_nearly_full(const char *place)
+{
+    struct statvfs disk;
+    return statvfs(place, &disk) == 0 && disk.f_bavail < disk.f_blocks / 50 &&
+           disk.f_bavail * disk.f_frsize < 16 << 20;
+}
+
 bool vk_engine_interrupted(VkEngine *engine)
 {
     const char *request = vk_stop_requested(engine->folder);
@@ -59,11 +66,8 @@ bool vk_engine_interrupted(VkEngine *engine)
         vk_engine_stop(engine, "user", "%s", request);
     g_autofree char *cache = vk_cache_path("");
     for (const char *const *place = VK_COLUMNS(engine->folder, engine->box->root, cache); *place; place++) {
-        struct statvfs disk;
-        if (statvfs(*place, &disk) == 0 && disk.f_blocks &&
-            disk.f_bavail * disk.f_frsize < LEAST_FREE_MIB << 20)
-            vk_engine_stop(engine, "fault", "the disk is full: less than %d MiB are free for %s",
-                           LEAST_FREE_MIB, *place);
+        if (is_nearly_full(*place))
+            vk_engine_stop(engine, "fault", "the disk is full: there is no space left for %s", *place);
     }
     return engine->stop_reason != NULL;
 }

@@ -69,6 +69,16 @@ static void record_fault(const char *message, void *data)
     vk_say("the run is stopped; when that is mended, the same command resumes it");
 }
 
+static void read_tally(VkEngine *engine)
+{
+    g_autoptr(GError) error = NULL;
+    if (!vk_tally_read(engine->tally, engine->logs, &error))
+        vk_say("%s; the tally is an estimate from here on", error->message);
+    if (!vk_tally_total(engine->tally).messages &&
+        vk_row_int(engine->manifest, "tokens") > vk_row_int(engine->manifest, "from_tokens"))
+        vk_die("%s has lost the logs that account for its tokens, so it cannot go on", engine->folder);
+}
+
 static void open_archive(VkEngine *engine)
 {
     static const char reserve[RESERVE_BYTES];
@@ -77,11 +87,7 @@ static void open_archive(VkEngine *engine)
     vk_copy_messages(vk_open_log(log, NULL));
     engine->tally = vk_tally_new();
     if (vk_agent_find(vk_row_get(engine->manifest, "agent")))
-        vk_tally_read(engine->tally, engine->logs, NULL);
-    const double inherited = vk_row_int(engine->manifest, "from_tokens");
-    if ((double)vk_tally_total(engine->tally).usage.output + inherited <
-        vk_row_number(engine->manifest, "tokens"))
-        vk_die("%s has lost the logs that account for its tokens, so it cannot go on", engine->folder);
+        read_tally(engine);
 
     vk_on_die(record_fault, engine);
     vk_tree_put((VkPlace){engine->logs, "reserve"}, reserve, sizeof reserve, 0644);
@@ -276,7 +282,7 @@ int vk_run(const VkOrder *order, bool detach)
     if (!take_manifest(&engine, order, conditions, &increase))
         return VK_EXIT_DONE;
     if (vk_run_is_alive(engine.folder))
-        close(vk_run_lock(engine.folder));
+        vk_die("%s " VK_ALREADY_RUNNING, engine.folder);
     if (origin && !vk_manifest_exists(engine.folder))
         vk_conditions_inherit(conditions, origin);
     vk_rehearse(order, engine.manifest);

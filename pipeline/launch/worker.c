@@ -283,6 +283,17 @@ static void drain_both(const VkEngine *engine, VkWorker *worker)
     drain(engine, worker->err, &worker->err_done, "stderr.txt");
 }
 
+static void note_other_model(VkEngine *engine, VkWorker *worker)
+{
+    const char *other = vk_session_progress(worker->cli)->other_model;
+    if (!other || worker->mismatched || !vk_row_is(engine->session.spec, "role", "worker"))
+        return;
+    worker->mismatched = true;
+    vk_say("%s has answered in place of the model that was asked for; the run is marked", other);
+    vk_list_word(engine->manifest, "other_models", other);
+    vk_engine_record(engine);
+}
+
 bool vk_worker_poll(VkEngine *engine)
 {
     VkWorker *worker = engine->session.worker;
@@ -296,6 +307,7 @@ bool vk_worker_poll(VkEngine *engine)
     }
     if (!vk_session_poll(worker->cli, NULL))
         return false;
+    note_other_model(engine, worker);
     const double heard = fmax(worker->awake, vk_session_progress(worker->cli)->heard);
     worker->silent = vk_monotonic() - heard > vk_tunable("VK_SILENCE", SILENCE_SECONDS);
     /* Time in which nothing happened is no work. */
@@ -342,10 +354,7 @@ static void finish_cli(VkEngine *engine, VkWorker *worker, VkOutcome *outcome)
     outcome->answer = progress->answer ? g_utf8_make_valid(progress->answer,
                                                            (gssize)strnlen(progress->answer, VK_TEXT_LIMIT))
                                        : NULL;
-    if (progress->other_model && vk_row_is(engine->session.spec, "role", "worker")) {
-        vk_list_word(engine->manifest, "other_models", progress->other_model);
-        vk_engine_record(engine);
-    }
+    note_other_model(engine, worker);
     if (progress->ending == VK_END_LOST)
         log_signal(engine, "conversation", NULL, NULL);
     vk_session_free(worker->cli);

@@ -15,7 +15,7 @@ struct VkWorker {
     off_t out_done, err_done; /* and how much of them is in the logs */
     double awake;             /* vk_monotonic() when it was last started or thawed */
     double tokens_at_start;
-    bool silent;
+    bool silent, mismatched;
     int status; /* VK_STILL_RUNNING, or its exit status */
 };
 

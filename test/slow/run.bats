@@ -84,7 +84,7 @@ END
     export VK_WORK
     VK_WORK=$(mktemp -d /tmp/tmp.XXXXXX) && chmod 711 "$VK_WORK"
     small_rubric
-    runbook back <<<'vk.agent { prompt = "x", after = function() vk.select { parent = vk.scores[1] } end }
+    runbook ringback <<<'vk.agent { prompt = "x", after = function() vk.select { parent = vk.scores[1] } end }
         assert(vk.require { name = "clean", committed = true })'
     real_agent <<END
 set -e
@@ -92,9 +92,9 @@ kernel 1 ''
 echo '// mine to change' >>src/gemm_f32_v1.c
 kernel 2 'int unused'
 git add -A && git commit -qm work
-[ \$(id -u) != 0 ] && ! cat $PWD/results/r/run.tsv && ! ls ../../..
+[ \$(id -u) != 0 ] && ! cat $PWD/results/r/run.tsv && ! ls ../../.. && ! grep -a 'ri[n]gback' /proc/*/cmdline
 END
-    "$ROOT/.build/test/no-namespaces" vk-run --method back --run r --agent ./agent --backend cpu
+    "$ROOT/.build/test/no-namespaces" vk-run --method ringback --run r --agent ./agent --backend cpu
     rm -r "$VK_WORK"
     contains "$(fact isolation)" uid
     same "$(column verdict) $(fact stop_reason)" "scored scored self-stop"
