@@ -9,6 +9,7 @@ template <class Run> struct Option {
     int rows, cols, depth;
     float step_us, job_us;
     Run *run;
+    float alone = 1; // how much slower it is when no other block shares the SM
 };
 
 template <class Run> struct Choice {
@@ -24,16 +25,17 @@ static Choice<Run> choose(const Option<Run> (&options)[COUNT], int m, int n, int
     constexpr float SUM_LAUNCH_US = 1.5f, PARTIAL_US = 3.5e-6f; // the latter for each float
     Choice<Run> best = {nullptr, 1, 0};
     for (const Option<Run> &option : options) {
-        const int down = ceil_div(m, option.rows), across = ceil_div(n, option.cols);
-        const int tiles = down * across * products, steps = ceil_div(k, option.depth);
+        const int tiles = ceil_div(m, option.rows) * ceil_div(n, option.cols) * products;
+        const int steps = ceil_div(k, option.depth);
         const int most_splits =
             products > 1 ? 1 : smaller(ceil_div(steps, 4), ceil_div(2 * sm_count(), tiles));
         for (int splits = 1; splits <= most_splits; splits++) {
             const int waves = ceil_div(tiles * splits, sm_count());
             float us = waves * (ceil_div(steps, splits) * option.step_us + option.job_us);
+            if (waves == 1)
+                us *= option.alone;
             if (splits > 1)
                 us += SUM_LAUNCH_US + PARTIAL_US * splits * m * n;
-            us += 1e-3f * (m > n ? across : down); // between equals, read the larger operand fewer times
             if (best.option == nullptr || us < best.us)
                 best = {&option, splits, us};
         }

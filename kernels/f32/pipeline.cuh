@@ -2,6 +2,8 @@
 // memory four floats at a time, one value of k ahead, so nearly every instruction that a warp issues is a
 // multiply-add.
 #pragma once
+#include <type_traits>
+
 #include "../common/copy.cuh"
 #include "../common/schedule.cuh"
 
@@ -51,13 +53,15 @@ template <int ROWS, int DEPTH, int THREADS> struct TurnedPanel {
 
 // A thread owns PATCH_ROWS x PATCH_COLS of the tile, in 4 x 4 squares. A warp's lanes are 4 down and 8
 // across, so each of its reads is one run of shared memory, and each of its stores fills whole lines of C.
-template <int ROWS_, int COLS_, int DEPTH_, int PATCH_ROWS, int PATCH_COLS> struct Tile {
+// If A is TRANSPOSED already, as k rows of lda, it is copied in whole chunks like B.
+template <int ROWS_, int COLS_, int DEPTH_, int PATCH_ROWS, int PATCH_COLS, bool TRANSPOSED_> struct Tile {
+    static constexpr bool TRANSPOSED = TRANSPOSED_;
     static constexpr int ROWS = ROWS_, COLS = COLS_, DEPTH = DEPTH_;
     static constexpr int WARP_ROWS = 4 * PATCH_ROWS, WARP_COLS = 8 * PATCH_COLS;
     static constexpr int THREADS = 32 * (ROWS / WARP_ROWS) * (COLS / WARP_COLS);
-    static constexpr int RESIDENT =
-        (PATCH_ROWS * PATCH_COLS > 64 ? 256 : 512) / THREADS; // as registers allow
-    using A = TurnedPanel<ROWS, DEPTH, THREADS>;
+    static constexpr int RESIDENT = (PATCH_ROWS * PATCH_COLS > 64 ? 256 : 512) / THREADS; // per SM
+    using A =
+        std::conditional_t<TRANSPOSED, Panel<DEPTH, ROWS, THREADS, false>, TurnedPanel<ROWS, DEPTH, THREADS>>;
     using B = Panel<DEPTH, COLS, THREADS, false>;
     static constexpr int BYTES = A::BYTES + B::BYTES;
     static_assert(ROWS % WARP_ROWS == 0 && COLS % WARP_COLS == 0 && DEPTH % 2 == 0);
@@ -110,8 +114,8 @@ template <int ROWS_, int COLS_, int DEPTH_, int PATCH_ROWS, int PATCH_COLS> stru
         for (int i = 0; i < PATCH_ROWS; i++)
 #pragma unroll
             for (int j = 0; j < PATCH_COLS; j += 4) {
-                const int row = job.row + first_row() + i / 4 * 16 + i % 4,
-                          col = job.col + first_col() + 8 * j;
+                const int row = job.row + first_row() + i / 4 * 16 + i % 4;
+                const int col = job.col + first_col() + 8 * j;
                 if (row < p.m && col < p.n)
                     *reinterpret_cast<float4 *>(to + size_t(row) * p.n + col) = {
                         sum[i][j] + 0.0f, sum[i][j + 1] + 0.0f, sum[i][j + 2] + 0.0f, sum[i][j + 3] + 0.0f};
@@ -127,13 +131,18 @@ static __global__ void __launch_bounds__(Tile::THREADS, Tile::RESIDENT)
     const Job job = schedule.job(blockIdx.x);
     const size_t product = blockIdx.y;
     const int from = job.first * Tile::DEPTH;
-    typename Tile::A::Source a(p.a + product * p.m * p.lda, p.m, p.lda, job.row, from);
+    using SourceA = typename Tile::A::Source;
+    SourceA a = Tile::TRANSPOSED ? SourceA(p.a + product * p.k * p.lda, p.k, p.lda, from, job.row)
+                                 : SourceA(p.a + product * p.m * p.lda, p.m, p.lda, job.row, from);
     typename Tile::B::Source b(p.b + product * p.k * p.n, p.k, p.n, from, job.col);
     const auto copy_step = [&](uint32_t stage) {
         a.copy(stage);
         b.copy(stage + Tile::A::BYTES);
         commit_copies();
-        a.move_right();
+        if constexpr (Tile::TRANSPOSED)
+            a.move_down();
+        else
+            a.move_right();
         b.move_down();
     };
 

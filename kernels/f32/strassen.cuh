@@ -1,6 +1,6 @@
 // Strassen's method round a kernel. A level cuts each matrix into 2 x 2 blocks and makes C from seven
 // products of sums of blocks, where the plain way needs eight. All levels are applied in one pass over each
-// matrix.
+// matrix, and the pass over A also transposes it, which saves the kernel the trouble.
 #pragma once
 #include "../common/problem.cuh"
 
@@ -42,44 +42,76 @@ template <int LEVELS, class T> struct Blocks {
         return size_t(block_rows) * block_cols;
     }
 
-    // The element at `index` of a block; null beyond the matrix.
-    __device__ T *find(int block, size_t index) const
+    // Null beyond the matrix.
+    __device__ T *find(int block, int row, int col) const
     {
-        const int row = block / SIDE * block_rows + int(index / block_cols);
-        const int col = block % SIDE * block_cols + int(index % block_cols);
+        row += block / SIDE * block_rows;
+        col += block % SIDE * block_cols;
         return row < rows && col < cols ? matrix + size_t(row) * cols + col : nullptr;
+    }
+
+    __device__ float read(int block, int row, int col) const
+    {
+        const T *at = find(block, row, col);
+        return at != nullptr ? *at : 0;
+    }
+
+    // Turns one element of each block, as element(block) gives it, into that of each product's operand.
+    template <Operand OPERAND, class Element> __device__ void write_operands(float *to, Element element) const
+    {
+        float values[SIDE * SIDE];
+#pragma unroll
+        for (int block = 0; block < SIDE * SIDE; block++)
+            values[block] = element(block);
+#pragma unroll
+        for (int product = 0; product < product_count(LEVELS); product++) {
+            float sum = 0;
+#pragma unroll
+            for (int block = 0; block < SIDE * SIDE; block++)
+                add_signed(sum, sign<LEVELS>(OPERAND, product, block / SIDE, block % SIDE), values[block]);
+            to[product * block_size()] = sum;
+        }
     }
 };
 
-// A thread turns one element of each block into the same element of each product's operand.
-template <int LEVELS, Operand OPERAND>
-static __global__ void operands_kernel(float *operands, const Blocks<LEVELS, const float> from)
+// A piece of each block goes through shared memory, so that both reads and writes run along rows.
+constexpr int PIECE_ROWS = 32, PIECE_COLS = 16;
+
+template <int LEVELS>
+static __global__ void operands_a_kernel(float *operands, const Blocks<LEVELS, const float> a)
 {
-    constexpr int SIDE = 1 << LEVELS;
-    if (thread_index() >= from.block_size())
-        return;
-    float element[SIDE * SIDE];
+    constexpr int BLOCKS = 1 << 2 * LEVELS;
+    __shared__ float pieces[BLOCKS][PIECE_COLS][PIECE_ROWS + 2];
+    const int across = ceil_div(a.block_cols, PIECE_COLS);
+    const int top = blockIdx.x / across * PIECE_ROWS, left = blockIdx.x % across * PIECE_COLS;
+    int row = threadIdx.x / PIECE_COLS, col = threadIdx.x % PIECE_COLS;
 #pragma unroll
-    for (int block = 0; block < SIDE * SIDE; block++) {
-        const float *at = from.find(block, thread_index());
-        element[block] = at != nullptr ? *at : 0;
-    }
-#pragma unroll
-    for (int product = 0; product < product_count(LEVELS); product++) {
-        float sum = 0;
-#pragma unroll
-        for (int block = 0; block < SIDE * SIDE; block++)
-            add_signed(sum, sign<LEVELS>(OPERAND, product, block / SIDE, block % SIDE), element[block]);
-        operands[product * from.block_size() + thread_index()] = sum;
-    }
+    for (int block = 0; block < BLOCKS; block++)
+        pieces[block][col][row] = a.read(block, top + row, left + col);
+    __syncthreads();
+    row = threadIdx.x % PIECE_ROWS;
+    col = threadIdx.x / PIECE_ROWS;
+    if (top + row < a.block_rows && left + col < a.block_cols)
+        a.template write_operands<OF_A>(operands + size_t(left + col) * a.block_rows + top + row,
+                                        [&](int block) { return pieces[block][col][row]; });
 }
 
-// And one element of each product into the same element of each block of C.
+template <int LEVELS>
+static __global__ void operands_b_kernel(float *operands, const Blocks<LEVELS, const float> b)
+{
+    const int row = int(thread_index() / b.block_cols), col = int(thread_index() % b.block_cols);
+    if (row < b.block_rows)
+        b.template write_operands<OF_B>(operands + thread_index(),
+                                        [&](int block) { return b.read(block, row, col); });
+}
+
+// A thread turns one element of each product into the same element of each block of C.
 template <int LEVELS>
 static __global__ void result_kernel(const Blocks<LEVELS, float> c, const float *products)
 {
     constexpr int SIDE = 1 << LEVELS;
-    if (thread_index() >= c.block_size())
+    const int row = int(thread_index() / c.block_cols), col = int(thread_index() % c.block_cols);
+    if (row >= c.block_rows)
         return;
     float sum[SIDE * SIDE] = {};
 #pragma unroll
@@ -91,7 +123,7 @@ static __global__ void result_kernel(const Blocks<LEVELS, float> c, const float 
     }
 #pragma unroll
     for (int block = 0; block < SIDE * SIDE; block++)
-        if (float *at = c.find(block, thread_index()))
+        if (float *at = c.find(block, row, col))
             *at = sum[block];
 }
 
@@ -103,7 +135,7 @@ constexpr int block_side(int side, int levels)
 
 static Scratch<float> operands_a, operands_b, products;
 
-// Calls multiply(Problem, count), for that many products whose matrices lie end to end.
+// Calls multiply(Problem, count), for that many products whose matrices lie end to end, with A transposed.
 template <int LEVELS, class Multiply>
 static void with_strassen(int m, int n, int k, const float *a, const float *b, float *c, Multiply multiply)
 {
@@ -115,8 +147,9 @@ static void with_strassen(int m, int n, int k, const float *a, const float *b, f
     operands_b.reserve(COUNT * of_b.block_size());
     products.reserve(COUNT * of_c.block_size());
 
-    launch<operands_kernel<LEVELS, OF_A>>(thread_for_each(of_a.block_size()), operands_a.data, of_a);
-    launch<operands_kernel<LEVELS, OF_B>>(thread_for_each(of_b.block_size()), operands_b.data, of_b);
-    multiply(Problem{rows, cols, depth, depth, operands_a.data, operands_b.data, products.data}, COUNT);
+    const unsigned pieces = ceil_div(rows, PIECE_ROWS) * ceil_div(depth, PIECE_COLS);
+    launch<operands_a_kernel<LEVELS>>({pieces, PIECE_ROWS * PIECE_COLS}, operands_a.data, of_a);
+    launch<operands_b_kernel<LEVELS>>(thread_for_each(of_b.block_size()), operands_b.data, of_b);
+    multiply(Problem{rows, cols, depth, rows, operands_a.data, operands_b.data, products.data}, COUNT);
     launch<result_kernel<LEVELS>>(thread_for_each(of_c.block_size()), of_c, products.data);
 }

@@ -18,17 +18,16 @@ template <int GROUPS, int COLS> static Option<Run> option(const Problem &p, floa
 {
     constexpr float CROOKED_ROW_US = 0.0028f;
     const int crooked_rows = crooked(p.lda) * 64 * GROUPS + crooked(p.n) * COLS / 2;
-    return {64 * GROUPS, COLS,
-            DEPTH,       fmaxf(step_us, CROOKED_ROW_US * crooked_rows),
-            0.3f,        run_persistent<Tile<GROUPS, COLS>, 8>};
+    step_us = fmaxf(step_us, CROOKED_ROW_US * crooked_rows);
+    return {64 * GROUPS, COLS, DEPTH, step_us, 0.3f, run_persistent<Tile<GROUPS, COLS>, 8>};
 }
 
 static void multiply(const Problem &p)
 {
     // The tensor cores set the pace of the first two, and L2 that of the rest.
     const Option<Run> options[] = {option<2, 256>(p, 0.60f), option<2, 192>(p, 0.46f),
-                                   option<2, 128>(p, 0.35f), option<2, 64>(p, 0.23f),
-                                   option<1, 128>(p, 0.23f), option<1, 64>(p, 0.17f)};
+                                   option<2, 128>(p, 0.35f), option<1, 128>(p, 0.23f),
+                                   option<1, 64>(p, 0.17f)};
     const Choice<Run> choice = choose(options, p.m, p.n, p.k);
     const int down = ceil_div(p.m, choice.option->rows);
     const size_t l2_bytes = device_attribute<cudaDevAttrL2CacheSize>();
