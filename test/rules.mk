@@ -1,6 +1,6 @@
 # Tests, lint and benchmarks. CONTRIBUTING.md says where each kind of test goes.
 PACKAGES += bats jq mawk time procps
-LINT_PACKAGES := clang-format clang-tidy shellcheck lua-check groff-base
+LINT_PACKAGES := clang-format clang-tidy shellcheck lua-check groff-base chromium
 
 UNITS := $(patsubst test/unit/%.c,$(OBJ)/unit/%,$(wildcard test/unit/*.c))
 $(UNITS): $(OBJ)/unit/%: $(OBJ)/test/unit/%.c.o $(LIBRARY)

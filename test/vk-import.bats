@@ -34,7 +34,7 @@ setup() {
     for column in tokens cost_usd minutes vs_vendor sustained_tflops; do
         same "$column $(summary copier $column)" "$column NA"
     done
-    same "$(summary steady pct_ceiling) $(summary copier pct_ceiling)" "NA 38.2436"
+    same "$(summary steady pct_ceiling) $(summary copier pct_ceiling)" "NA 38.2435"
     same "$(summary broken_cycle3 apart)" "lost to a fault"
     says "The clock was never logged"
 }

@@ -46,7 +46,7 @@ do for [format in formats] {
         for [i = 1:(|$apart| > 0)] $apart using 1:2 with steps linewidth 0.8 linecolor rgb light, \
         for [i = 1:arm_count * (|$runs| > 0)] $runs using 1:($3 == i ? $2 : NaN) \
             with steps linewidth 0.8 linecolor rgb faded(arm_colour(i), share), \
-        for [i = arm_count:1:-1] $means every :::i - 1::i - 1 using 1:2 \
-            with steps linewidth 2.4 dashtype arm_dash(i) linecolor rgb arm_colour(i)
+        for [i = 0:arm_count - 1] $means using 1:($3 == arm_count - i ? $2 : NaN) \
+            with steps linewidth 2.4 dashtype arm_dash(arm_count - i) linecolor rgb arm_colour(arm_count - i)
     unset output
 }

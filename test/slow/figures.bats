@@ -95,9 +95,9 @@ nasty_study() {
     scripted_referee
     agent <<'END'
 submit 1 "$((90 + 10 * start))"
-submit 2 fail
+submit 2 fail || true
 END
-    runbook again <<<'for _ = 1, 3 do agent { prompt = seed } end'
+    runbook again <<<'for _ = 1, 3 do vk.agent { prompt = vk.seed } end'
     play
     play --method again --run again
     BASELINE=naive make -C "$ROOT" report export RESULTS="$PWD/results"
