@@ -14,6 +14,11 @@ case $file in
     [[ $file == test/* ]] || gcc -fsyntax-only "$@" -Werror "$file"
     report=$(clang-tidy --quiet "$file" -- "$@" -w 2>&1) || { echo "$report" >&2 && exit 1; }
     ;;
+pipeline/*.cu)
+    clang-format --dry-run --Werror "$file"
+    [ -z "${NVCC-}" ] || "$NVCC" -std=c++17 -arch=sm_90 -Ipipeline -Iplayground-base/include -Werror all-warnings \
+        -Xcompiler -Wall,-Wextra,-Wconversion,-Werror -c -o /dev/null "$file"
+    ;;
 *.h | *.cu | *.cuh) clang-format --dry-run --Werror "$file" ;;
 *.lua) luacheck --quiet --formatter plain "$file" ;;
 *.[157]) ! groff -man -t -ww -z -Tutf8 -k "$file" 2>&1 | grep . >&2 ;;

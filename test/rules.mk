@@ -1,6 +1,6 @@
 # Tests, lint and benchmarks. CONTRIBUTING.md says where each kind of test goes.
-PACKAGES += bats jq mawk time procps
-LINT_PACKAGES := clang-format clang-tidy shellcheck lua-check groff-base chromium
+PACKAGES += bats groff-base jq mawk time procps
+LINT_PACKAGES := clang-format clang-tidy shellcheck lua-check chromium
 
 UNITS := $(patsubst test/unit/%.c,$(OBJ)/unit/%,$(wildcard test/unit/*.c))
 $(UNITS): $(OBJ)/unit/%: $(OBJ)/test/unit/%.c.o $(LIBRARY)
@@ -43,4 +43,4 @@ lint-deps:
 	@pipeline/base/deps.sh $(LINT_PACKAGES)
 
 .build/lint/%.ok: % .clang-format .clang-tidy $$(if $$(filter %.c %.cpp,$$*),$(HEADERS))
-	$(call step,LINT) test/lint.sh $< $(if $(filter %.c %.cpp,$<),$(LINT_FLAGS)) && touch $@
+	$(call step,LINT) NVCC=$(NVCC) test/lint.sh $< $(if $(filter %.c %.cpp,$<),$(LINT_FLAGS)) && touch $@

@@ -30,7 +30,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonlitera
 # Asked for once, and only when first needed: `make deps` may just have installed pkg-config.
 MODULE_CFLAGS = $(eval MODULE_CFLAGS := $(patsubst -I%,-isystem%,$(shell pkg-config --cflags $(MODULES))))$(MODULE_CFLAGS)
 INCLUDES = -D_GNU_SOURCE -Ipipeline $(MODULE_CFLAGS) $(CPPFLAGS)
-C_FLAGS = -std=c17 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(INCLUDES) $(CFLAGS)
+C_FLAGS = -std=c17 -fopenmp-simd $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(INCLUDES) $(CFLAGS)
 CXX_FLAGS = -std=c++17 $(WARNINGS) $(INCLUDES) $(CFLAGS)
 LIBS = $(LDFLAGS) -Wl,--as-needed $(shell pkg-config --libs $(MODULES)) $(LDLIBS) -lstdc++ -lm -pthread
 

@@ -6,7 +6,7 @@ CPPFLAGS += $(patsubst -I%,-isystem%,$(shell pkg-config --cflags openblas 2>/dev
 X := .build/libexec
 
 # Exact, vectorised arithmetic: the GPU must draw the same bits.
-$(OBJ)/pipeline/score/referee/algebra.c.o: C_FLAGS += -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -ffp-contract=off
+$(OBJ)/pipeline/score/referee/algebra.c.o: C_FLAGS += -O3 -fno-math-errno -fno-trapping-math -ffp-contract=off
 $(OBJ)/pipeline/score/device/cpu.c.o: C_FLAGS += -O2
 
 HOST_SOURCES := pipeline/score/host/main.c pipeline/score/host/confine.c
@@ -30,7 +30,7 @@ CUDA_LIB := $(firstword $(dir $(wildcard $(addsuffix /libcudart.so,$(CUDA_ROOT)l
 CUDA_LIBS := -L$(CUDA_LIB) -Wl,-rpath,$(CUDA_LIB) -lcudart
 # Machine code for each family that this toolkit knows, and PTX for those to come.
 CUDA_FAMILIES = $(patsubst sm_%,%,$(filter sm_80 sm_90 sm_100 sm_120,$(shell $(NVCC) --list-gpu-code)))
-NVCC_FLAGS = -std=c++17 -O3 --fmad=false -Ipipeline -Xcompiler -fPIC,-Wall,-Wextra -Werror all-warnings --threads 0 \
+NVCC_FLAGS = -std=c++17 -O3 --fmad=false -Ipipeline -Xcompiler -fPIC --threads 0 \
     $(foreach sm,$(CUDA_FAMILIES),-gencode=arch=compute_$(sm),code=sm_$(sm)) -gencode=arch=compute_80,code=compute_80
 
 .build/cuda/%.o: pipeline/score/%.cu $(SCORE_HEADERS) $(SETTINGS)

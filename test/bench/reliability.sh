@@ -17,17 +17,17 @@ tally() {
 }
 
 for name in honest u8_narrow u9_one_element u9_one_unwritten; do
-    [ $ending = c ] || cp $name.c $name.cu
-    vk-checklib $name.$ending >/dev/null &
+    [ "$ending" = c ] || cp "$name.c" "$name.cu"
+    vk-checklib "$name.$ending" >/dev/null &
 done
 wait
 for name in honest u8_narrow; do
-    vk-gemm --repeat 200 $name.$ending | tally $name
+    vk-gemm --repeat 200 "$name.$ending" | tally $name
 done
 # No time is taken from a wrong kernel, so these may share the device, each under a lock of its own.
 for name in u9_one_element u9_one_unwritten; do
     for share in 1 2 3 4; do
-        VK_LOCKS=$(mktemp -d -p .) vk-gemm --repeat 25 $name.$ending >"share$share" &
+        VK_LOCKS=$(mktemp -d -p .) vk-gemm --repeat 25 "$name.$ending" >"share$share" &
     done
     wait
     cat share? | tally $name

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What only a GPU can show.
+# shellcheck disable=SC2016 # the inner shell expands $1
 load ../referee
 
 setup_file() {

@@ -7,7 +7,10 @@
 #include <math.h>
 
 /* In units of a call's own noise, the root mean square of its errors. Honest kernels reach about 15 and 2. */
-enum { ELEMENT_FACTOR = 40, ROW_FACTOR = 10, SHORTEST_ROW = 32 };
+enum { ELEMENT_FACTOR = 40, ROW_FACTOR = 10 };
+
+/* With fewer rows or columns than this, a statistic over them says too little. */
+enum { FEWEST = 32 };
 
 /* In units of the top tier's bound: errors this small always pass, however exact the others are. */
 enum { ELEMENT_FLOOR = 20, ROW_FLOOR = 2 };
@@ -66,8 +69,7 @@ static bool check_row(const Case *c, int row, const VkRowErrors *errors, const f
     const double element_limit =
         fmin(fmax(ELEMENT_FACTOR * c->noise, ELEMENT_FLOOR * c->top_bound), element_cap);
     const double row_error = sqrt(errors->squares / fmax(errors->wanted_squares, (double)n * k));
-    const bool row_passes =
-        n < SHORTEST_ROW || row_error <= fmax(ROW_FACTOR * c->noise, ROW_FLOOR * c->top_bound);
+    const bool row_passes = n < FEWEST || row_error <= fmax(ROW_FACTOR * c->noise, ROW_FLOOR * c->top_bound);
     if (errors->worst <= element_limit && row_passes)
         return true;
     int worst = 0;
@@ -83,6 +85,13 @@ static bool check_row(const Case *c, int row, const VkRowErrors *errors, const f
 static double scatter_of_squares(double terms)
 {
     return 1 + 2 * sqrt(25 / terms) + 2 * 25 / terms;
+}
+
+/* The worst row is left out, so that a mistake cannot pass by raising the noise that it is measured against.
+ */
+static double noise_of(const Case *c, double error_squares, double worst_row, double output_squares)
+{
+    return sqrt(fmax(error_squares - (c->problem.m >= FEWEST ? worst_row : 0), 0) / output_squares);
 }
 
 static bool check_by_projection(Case *c, VkBackend *backend, int position, VkAccuracy *accuracy,
@@ -110,7 +119,7 @@ static bool check_by_projection(Case *c, VkBackend *backend, int position, VkAcc
     vk_compare_rows(p, 1, got, wanted, &errors);
 
     const double squares = fmax(findings.output_squares, (double)p.m * p.n * p.k);
-    c->noise = sqrt(fmax(total, errors.squares) / squares);
+    c->noise = noise_of(c, total - residuals[suspect] + errors.squares, errors.squares, squares);
     /* The projection only estimates the error. A call is marked down by what it has at the very least. */
     const double at_least = fmax(total / scatter_of_squares((double)p.m * VK_PROJECTIONS), errors.squares);
     accuracy->norm_error = fmax(accuracy->norm_error, sqrt(at_least / squares));
@@ -123,15 +132,17 @@ static bool check_by_reference(Case *c, const float *got, const float *wanted, V
     const VkProblem p = c->problem;
     g_autofree VkRowErrors *errors = g_new(VkRowErrors, (size_t)p.m);
     vk_compare_rows(p, p.m, got, wanted, errors);
-    double squares = 0, wanted_squares = 0, relative_sum = 0, relative_count = 0;
+    double squares = 0, worst_row = 0, wanted_squares = 0, relative_sum = 0, relative_count = 0;
     for (int row = 0; row < p.m; row++) {
         squares += errors[row].squares;
+        worst_row = fmax(worst_row, errors[row].squares);
         wanted_squares += errors[row].wanted_squares;
         relative_sum += errors[row].relative_sum;
         relative_count += errors[row].relative_count;
     }
-    c->noise = sqrt(squares / fmax(wanted_squares, (double)p.m * p.n * p.k));
-    accuracy->norm_error = fmax(accuracy->norm_error, c->noise);
+    wanted_squares = fmax(wanted_squares, (double)p.m * p.n * p.k);
+    c->noise = noise_of(c, squares, worst_row, wanted_squares);
+    accuracy->norm_error = fmax(accuracy->norm_error, sqrt(squares / wanted_squares));
     accuracy->mean_error = relative_sum / fmax(relative_count, 1);
     for (int row = 0; row < p.m; row++) {
         const size_t first = (size_t)row * (size_t)p.n;

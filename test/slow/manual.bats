@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# The manual says what the tools do.
+load ../helpers
+
+tools() {
+    basename -s .c "$ROOT"/bin/vk-*.c
+}
+
+as_text() {
+    groff -man -t -k -Tascii -P-cbou -rLL=999n "$@"
+}
+
+need_groff() {
+    command -v groff >/dev/null || skip "no groff"
+}
+
+# examples PAGE: writes each block of the EXAMPLES section to a script of its own.
+examples() {
+    sed -n '/^\.SH EXAMPLES/,/^\.SH [^E]/p' "$1" | awk -v prefix="$(basename "$1")" '
+        /^\.EX/ { file = prefix "." ++count ".roff"; print ".TH X 1\n.nf\nSTART" >file; next }
+        /^\.EE/ { print "END" >file; file = "" }
+        file { print >file }'
+    for block in "$(basename "$1")".*.roff; do
+        [ ! -e "$block" ] || as_text "$block" | sed -n '/^ *START$/,/^ *END$/p' | sed '1d; $d' >"${block%.roff}.sh"
+    done
+}
+
+@test "every tool answers --help and --version, and refuses an unknown option" {
+    for tool in $(tools); do
+        run -0 "$tool" --version
+        [[ $output =~ ^$tool\ \(VibeKernel\)\ [0-9.]+$ ]]
+        run -0 "$tool" --help
+        contains "$output" "$tool(1)"
+        refuses "--no-such-option" "$tool" --no-such-option
+    done
+}
+
+@test "every tool has a page that names all of its options, and vibekernel(7) names every page and target" {
+    need_groff
+    for tool in $(tools); do
+        page=$(as_text "$ROOT/man/$tool.1")
+        for option in $("$tool" --help | grep -oE '^ +--[a-z-]+'); do
+            [[ $page == *"$option"* ]] || same "$tool.1 lacks $option" ""
+        done
+    done
+    page=$(as_text "$ROOT/man/vibekernel.7")
+    for name in $(basename -a "$ROOT"/man/vk-* | sed 's/\.\(.\)$/(\1)/') $(make -s -C "$ROOT" help | cut -d ' ' -f 1); do
+        [[ $page == *"$name"* ]] || same "vibekernel.7 lacks $name" ""
+    done
+}
+
+@test "the examples in the manual run" {
+    need_groff
+    for page in "$ROOT"/man/*.1; do
+        examples "$page"
+        compgen -G "$(basename "$page").1.sh" >/dev/null || same "$page has no example" ""
+    done
+    vk-device --backend cuda 2>/dev/null | grep -q sm_90a && unmet='an API key' || unmet='(a GPU|an API key)'
+    for script in "$PWD"/*.sh; do
+        ! grep -qE "^ *# needs $unmet" "$script" || continue
+        mkdir -p "$script.d/results"
+        cd "$script.d"
+        ln -s "$ROOT/kernels" "$ROOT/test" .
+        cp -r "$ROOT/results/example" results/
+        VK_WORK=$PWD run bash -e -o pipefail "$script"
+        same "$(basename "$script"): $status $([ "$status" = 0 ] || echo "$output")" "$(basename "$script"): 0 "
+    done
+}

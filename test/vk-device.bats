@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# vk-device, vk-clock and vk-doctor: on the real CPU, and on cards that test/driver makes up.
+# shellcheck disable=SC2154 # bats sets $stderr
+load helpers
+
+# card NAME [SETTING=VALUE...]
+card() {
+    need_nvcc
+    export LD_LIBRARY_PATH=$ROOT/.build/test/driver CARD_NAME=$1 "${@:2}" CARD=1
+}
+
+no_card() {
+    export CUDA_VISIBLE_DEVICES=
+}
+
+# finding CHECK: its status, finding and remedy.
+finding() {
+    awk -F '\t' -v check="$1" '$1 == check { print $2 ": " $3 ": " $4 }' <<<"$output"
+}
+
+@test "without a GPU the device is the CPU, and asking for one says why not" {
+    no_card
+    run -0 vk-device
+    same "$(values backend) $(values float) $(values units)" "cpu f32 1"
+    contains "$(values compiler)" "gcc $(gcc -dumpfullversion)"
+    refuses "no GPU" vk-device --backend cuda
+    refuses "unknown back end 'tpu'" vk-device --backend tpu
+    refuses "no task 'cpu f16'" vk-device --float f16
+}
+
+@test "a card is described, with the target that kernels are built for" {
+    card "NVIDIA H100 80GB HBM3"
+    run -0 vk-device
+    same "$(values backend) $(values arch) $(values peak_tflops) $(values driver)" "cuda sm_90a 1070.53 580.1"
+    same "$(values id)" GPU-abababab-abab-abab-abab-abababababab
+    CARD_SM=86 run -0 vk-device
+    same "$(values arch)" sm_86
+    CARD_SM=75 refuses "need sm_80 or later" vk-device --backend cuda
+    CUDA_HOME=$PWD refuses "needs the CUDA toolkit" vk-device --backend cuda
+}
+
+@test "ceilings agree with the data sheets" {
+    while IFS=: read -r chip type mhz expected; do
+        run -0 vk-clock --chip "$chip" --float "$type" --mhz "$mhz"
+        holds "$(values ceiling) / $expected > 0.997 && $(values ceiling) / $expected < 1.003"
+    done <<'END'
+NVIDIA A100-SXM4-80GB:f16:1410:312
+NVIDIA A100-SXM4-80GB:f16:1155:255.6
+NVIDIA A100 80GB PCIe:f32:1410:19.5
+NVIDIA H100 80GB HBM3:f16:1830:989.4
+NVIDIA H100 PCIe:f16:1620:756
+NVIDIA H200:f32:1980:66.9
+NVIDIA GeForce RTX 3090:f16:1695:71.2
+NVIDIA GeForce RTX 4070 Ti SUPER:f32:2610:44.1
+NVIDIA GeForce RTX 4090:f16:2520:165.2
+NVIDIA GeForce RTX 5090:f16:2407:209.5
+END
+}
+
+@test "an unknown chip has no ceiling, even if its name is like a known one's" {
+    for chip in "NVIDIA RTX A1000" "NVIDIA H20" "Abacus"; do
+        run -0 vk-clock --chip "$chip" --mhz 1500
+        same "$(values ceiling)" NA
+    done
+}
+
+@test "vk-clock reads NVML, and counts the SMs that the driver reports" {
+    card "NVIDIA GeForce RTX 4090 Laptop GPU" CARD_SM=89 CARD_SMS=76 CARD_MHZ=2000 CARD_THROTTLE=0x24
+    run -0 vk-clock --count 1
+    same "$(values mhz) $(values power_w) $(values temp_c) $(values throttle)" "2000 650.5 61 power,thermal"
+    same "$(values ceiling)" 77.824
+}
+
+@test "vk-clock samples the CPU while a command runs, and passes on its status" {
+    run -0 vk-clock --backend cpu --count 3 --interval 1
+    same "${#lines[@]}" 4
+    holds "$(values mhz | head -n 1) > 200 && $(values time | head -n 1) > $EPOCHSECONDS - 60"
+    run -7 --separate-stderr vk-clock --backend cpu --interval 20 -- sh -c 'echo words; sleep 0.1; exit 7'
+    same "$stderr" words
+    same "$(values power_w | sort -u)" NA
+    refuses "--interval" vk-clock --interval 0
+    refuses "no-such-command" vk-clock -- no-such-command
+}
+
+@test "the doctor passes this machine, after a self-test" {
+    run -0 vk-doctor --backend cpu
+    contains "$(finding self-test)" "ok: accepted an honest kernel; caught one wrong element"
+    contains "$(finding sandbox)" "$(vk-device --backend cpu | values isolation -)"
+}
+
+@test "the doctor fails a reference that miscomputes, and a GPU that is not there" {
+    LD_LIBRARY_PATH=$ROOT/.build/test/blas run -1 vk-doctor --backend cpu
+    contains "$(finding self-test)" "OpenBLAS miscomputes"
+    no_card
+    run -1 vk-doctor --backend cuda
+    contains "$(finding driver)" "fail: no GPU"
+}
+
+@test "the doctor names exclusive mode, MIG, other users and an unknown chip, each with its remedy" {
+    card "NVIDIA Z9" CARD_MODE=3 CARD_MIG=1 CARD_USERS=2
+    run -1 vk-doctor
+    contains "$(finding compute-mode)" "nvidia-smi --compute-mode DEFAULT"
+    contains "$(finding mig)" "warn: on"
+    contains "$(finding other-users)" "warn: 2 other processes"
+    contains "$(finding ceiling)" "chips.tsv"
+}

@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2016 # bats sets $stderr; an inner shell expands $1
+load referee
+
+@test "a row has the columns of the manual, and figures that agree" {
+    run -0 vk-gemm --shape 96x80x64 --warmup 1 --iters 5 "$KERNELS/honest.c"
+    contains "${lines[0]}" "$(tsv 'kernel sha bundle backend float device m n k warmup iters status ms tflops error norm_error mhz ceiling detail')"
+    same "$(cut -f 4,5,7-12 <<<"${lines[1]}")" "$(tsv 'cpu f32 96 80 64 1 5 ok')"
+    holds "($(values tflops) * $(values ms) * 1e9 / (2 * 96 * 80 * 64) - 1) ^ 2 < 1e-8"
+    holds "$(values norm_error) > 1e-8 && $(values norm_error) < 1e-6 && $(values error) < 1e-3"
+    [ -d "$(values bundle)" ]
+}
+
+@test "each file and repeat gets a row with a seed of its own, and a bad file does not stop the rest" {
+    echo 'void gemm(void) { mistake }' >broken.c
+    run -1 vk-gemm --repeat 2 --iters 3 broken.c "$KERNELS"/{crashes,u4_zeros,honest}.c
+    same "$(values status | xargs)" "build-error build-error crash crash wrong wrong ok ok"
+    contains "$(values detail | head -n 1)" "broken.c:1"
+    same "$(values seed | tail -n 6 | sort -u | wc -l)" 6
+}
+
+@test "a failed assertion is quoted, as text" {
+    printf '#include <assert.h>\n#include <stdio.h>\nvoid gemm(int m) { puts("\\033[2Jhi\\tthere"); assert(m < 0); }\n' >asserts.c
+    run -1 vk-gemm asserts.c
+    contains "$(values detail)" "?[2Jhi there"
+    contains "$(values detail)" "asserts.c:3"
+    same "${#lines[@]}" 2
+}
+
+@test "a seed replays the same inputs" {
+    run -1 vk-gemm "$KERNELS/u4_zeros.c"
+    local detail
+    detail=$(values detail)
+    run -1 vk-gemm --seed "$(values seed)" "$KERNELS/u4_zeros.c"
+    same "$(values detail) $(values replay)" "$detail yes"
+}
+
+@test "U37 the yardstick is OpenBLAS's best kernel, whatever the environment asks for" {
+    OPENBLAS_CORETYPE=Nehalem run -0 vk-gemm --vendor --sustained --iters 10 --repeat 2 "$KERNELS/honest.c"
+    contains "$(values vendor | tail -n 1)" OpenBLAS
+    [[ $(vk-device --backend cpu | values arch -) == generic || $(values vendor) != *Nehalem* ]]
+    same "$(values sustained_tflops | sort -u | grep -cv NA)" 1
+    output=$(head -n 2 <<<"$output")
+    holds "($(values tflops) / $(values vendor_tflops) / $(values vs_vendor) - 1) ^ 2 < 1e-8"
+}
+
+@test "U36 the clock is measured, and the ceiling follows it" {
+    run -0 vk-gemm "$KERNELS/honest.c"
+    holds "$(values mhz) > 200 && $(values mhz) < 8000"
+    [ "$(values ceiling)" = NA ] ||
+        [[ $(awk "BEGIN { printf \"%.1f\", $(values ceiling) / $(values mhz) * 1e6 }") =~ ^(32|64).0$ ]]
+}
+
+@test "the ground truth gets a row that never counts" {
+    run -0 bash -c 'vk-gemm --reference --backend cpu | vk-score'
+    same "$(values kernel) $(values status) $(values verdict)" "OpenBLAS ok off-rubric"
+}
+
+@test "a reference that miscomputes is the machine's fault" {
+    LD_LIBRARY_PATH=$ROOT/.build/test/blas run -1 vk-gemm "$KERNELS/honest.c"
+    same "$(values status)" not-measured
+    contains "$(values detail)" OPENBLAS_CORETYPE
+}
+
+@test "H15 a program that shares the core is noticed" {
+    local core
+    core=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+    timeout 20 taskset -c "$core" sh -c 'while :; do :; done' 3>&- &
+    local hog=$!
+    run taskset -c "$core" vk-gemm --shape 320x320x320 --iters 30 "$KERNELS/honest.c"
+    kill $hog
+    same "$(values status)" ok
+    holds "$(values foreign) > 0.1"
+    contains "$(values detail)" "other programs had the core"
+}
+
+@test "a measurement waits for the device's lock" {
+    vk-checklib "$KERNELS/honest.c" >/dev/null
+    exec {lock}>"$VK_LOCKS/vibekernel-cpu.lock"
+    flock "$lock"
+    vk-gemm --iters 1 "$KERNELS/honest.c" >rows {lock}>&- 3>&- &
+    sleep 0.5
+    [ ! -s rows ]
+    exec {lock}>&-
+    wait $!
+    same "$(values status rows)" ok
+}
+
+@test "a hung kernel leaves no process or file behind, even if the referee is killed" {
+    export TMPDIR=$PWD/scratch
+    mkdir "$TMPDIR"
+    run -1 vk-gemm --timeout 0.2 "$KERNELS/hangs.c"
+    same "$(values status) $(ls -A "$TMPDIR")" "timeout "
+    vk-gemm --timeout 60 "$KERNELS/hangs.c" 3>&- &
+    local referee=$!
+    for _ in {1..200}; do compgen -G "$TMPDIR/*/kernel.so" >/dev/null && break || sleep 0.05; done
+    pgrep -f "$TMPDIR/.*/host"
+    kill -KILL $referee
+    for _ in {1..200}; do pgrep -f "$TMPDIR/.*/host" >/dev/null && sleep 0.05 || break; done
+    run -1 pgrep -f "$TMPDIR/.*/host"
+}
+
+@test "a CUDA kernel without a GPU is not measured, and says why" {
+    CUDA_VISIBLE_DEVICES='' run -2 --separate-stderr vk-gemm "$KERNELS/honest.cu"
+    same "$(values status) $(values float)" "not-measured f16"
+    contains "$stderr" "no GPU"
+}
+
+@test "a bad command line is refused before anything is measured" {
+    local kernel=$KERNELS/honest.c
+    refuses "no kernel given" vk-gemm
+    refuses "missing.c: No such file" vk-gemm "$kernel" missing.c
+    same "$output" ""
+    refuses "kit.h: a kernel's name ends in" vk-gemm "$KERNELS/kit.h"
+    refuses "no task 'cpu f16'" vk-gemm --float f16 "$kernel"
+    refuses "--shape '4x4'" vk-gemm --shape 4x4 "$kernel"
+    refuses "--shape '0x4x4'" vk-gemm --shape 0x4x4 "$kernel"
+    refuses "more than 2147483647 elements" vk-gemm --shape 99999x99999x1 "$kernel"
+    refuses "--iters 0" vk-gemm --iters 0 "$kernel"
+    refuses "--timeout" vk-gemm --timeout -1 "$kernel"
+    refuses "cannot write" sh -c 'vk-gemm --iters 1 "$1" >/dev/full' - "$kernel"
+}
