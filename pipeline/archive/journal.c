@@ -39,6 +39,22 @@ void vk_journal_free(VkJournal *journal)
     g_free(journal);
 }
 
+static VkRow *unpack(const VkRow *row)
+{
+    VkRow *values = vk_row_new();
+    vk_row_merge(values, row);
+    vk_row_set(values, "data", NULL);
+    g_auto(GStrv) words = g_strsplit(vk_row_get(row, "data"), " ", -1);
+    for (char **word = words; *word; word++) {
+        const char *equals = strchr(*word, '=');
+        g_autofree char *name = equals ? g_uri_unescape_segment(*word, equals, NULL) : NULL;
+        g_autofree char *value = name ? g_uri_unescape_string(equals + 1, NULL) : NULL;
+        if (value)
+            vk_row_set(values, name, value);
+    }
+    return values;
+}
+
 VkRow *vk_journal_write(VkJournal *journal, const VkRow *values)
 {
     g_autoptr(VkRow) row = vk_row_new();
@@ -59,8 +75,7 @@ VkRow *vk_journal_write(VkJournal *journal, const VkRow *values)
     vk_row_setf(row, "time", VK_TIME_FORMAT, vk_now());
     vk_row_setf(row, "active_s", VK_TIME_FORMAT, journal->recorded);
     vk_row_set(row, "data", data->str);
-    vk_ledger_append(journal->ledger, row);
-    return vk_journal_event(journal, vk_journal_count(journal) - 1);
+    return unpack(vk_ledger_append(journal->ledger, row, false));
 }
 
 void vk_journal_log(VkJournal *journal, const char *event, int session, const char *detail,
@@ -82,19 +97,7 @@ size_t vk_journal_count(const VkJournal *journal)
 
 VkRow *vk_journal_event(const VkJournal *journal, size_t index)
 {
-    const VkRow *row = vk_ledger_row(journal->ledger, index);
-    VkRow *values = vk_row_new();
-    vk_row_merge(values, row);
-    vk_row_set(values, "data", NULL);
-    g_auto(GStrv) words = g_strsplit(vk_row_get(row, "data"), " ", -1);
-    for (char **word = words; *word; word++) {
-        const char *equals = strchr(*word, '=');
-        g_autofree char *name = equals ? g_uri_unescape_segment(*word, equals, NULL) : NULL;
-        g_autofree char *value = name ? g_uri_unescape_string(equals + 1, NULL) : NULL;
-        if (value)
-            vk_row_set(values, name, value);
-    }
-    return values;
+    return unpack(vk_ledger_row(journal->ledger, index));
 }
 
 double vk_journal_active(const VkJournal *journal)

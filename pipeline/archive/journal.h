@@ -18,6 +18,7 @@ VkRow *vk_journal_write(VkJournal *journal, const VkRow *values);
 void vk_journal_log(VkJournal *journal, const char *event, int session, const char *detail,
                     const char *const *pairs);
 
+/* The events that were there when it was opened. */
 size_t vk_journal_count(const VkJournal *journal);
 
 /* A new row with an event's columns and its data. */

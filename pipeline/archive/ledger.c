@@ -11,13 +11,23 @@ struct VkLedger {
     const char *const *columns;
     int fd;
     GPtrArray *rows;
+    VkRow *last; /* of the file, or NULL */
 };
+
+static VkRow *copy_of(const VkRow *row)
+{
+    VkRow *copy = vk_row_new();
+    vk_row_merge(copy, row);
+    return copy;
+}
 
 VkLedger *vk_ledger_open(const char *path, const char *const *columns)
 {
     VkLedger *ledger = g_new(VkLedger, 1);
     *ledger = (VkLedger){.path = g_strdup(path), .columns = columns, .fd = vk_open_log(path, NULL)};
     ledger->rows = vk_read_rows(path, columns, NULL);
+    if (ledger->rows->len)
+        ledger->last = copy_of(vk_ledger_row(ledger, ledger->rows->len - 1));
     return ledger;
 }
 
@@ -27,6 +37,7 @@ void vk_ledger_free(VkLedger *ledger)
         return;
     close(ledger->fd);
     g_ptr_array_unref(ledger->rows);
+    vk_row_free(ledger->last);
     g_free(ledger->path);
     g_free(ledger);
 }
@@ -47,25 +58,28 @@ static void add_columns(VkRow *to, const VkRow *from)
         vk_row_set(to, vk_row_name(from, i), NULL);
 }
 
-const VkRow *vk_ledger_append(VkLedger *ledger, const VkRow *row)
+const VkRow *vk_ledger_append(VkLedger *ledger, const VkRow *row, bool keep)
 {
-    const size_t count = ledger->rows->len;
     g_autoptr(VkRow) full = vk_row_of(ledger->columns);
-    if (count)
-        add_columns(full, vk_ledger_row(ledger, count - 1));
+    if (ledger->last)
+        add_columns(full, ledger->last);
     const size_t known = vk_row_width(full);
     vk_row_merge(full, row);
 
     g_autoptr(GString) text = g_string_new(NULL);
     vk_row_format_header(full, text);
-    const size_t skip = count && vk_row_width(full) == known ? text->len : 0;
+    const size_t skip = ledger->last && vk_row_width(full) == known ? text->len : 0;
     vk_row_format(full, text);
     g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)text->len);
     g_autoptr(GPtrArray) reread = vk_parse_rows(ledger->path, valid, ledger->columns, NULL);
     if (!vk_write_all(ledger->fd, valid + skip, strlen(valid + skip)) || fdatasync(ledger->fd) != 0)
         vk_fail_errno(NULL, "cannot write %s", ledger->path);
-    g_ptr_array_add(ledger->rows, g_ptr_array_steal_index(reread, 0));
-    return vk_ledger_row(ledger, count);
+    vk_row_free(ledger->last);
+    ledger->last = g_ptr_array_steal_index(reread, 0);
+    if (!keep)
+        return ledger->last;
+    g_ptr_array_add(ledger->rows, copy_of(ledger->last));
+    return vk_ledger_row(ledger, ledger->rows->len - 1);
 }
 
 void vk_write_rows(const char *path, const char *const *columns, const GPtrArray *rows)

@@ -13,8 +13,10 @@ void vk_ledger_free(VkLedger *ledger);
 size_t vk_ledger_count(const VkLedger *ledger);
 const VkRow *vk_ledger_row(const VkLedger *ledger, size_t index);
 
-/* Returns the row just as a later reader will find it. */
-const VkRow *vk_ledger_append(VkLedger *ledger, const VkRow *row);
+/* Returns the row just as a later reader will find it. Unless `keep` is set it is valid only until the next
+ * call, and does not join the ledger's rows: whatever a run holds in memory slows every process that it
+ * starts. */
+const VkRow *vk_ledger_append(VkLedger *ledger, const VkRow *row, bool keep);
 
 /* Replaces a table with these rows, which may differ in their columns. `columns` lead. */
 void vk_write_rows(const char *path, const char *const *columns, const GPtrArray *rows);

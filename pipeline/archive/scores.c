@@ -136,10 +136,10 @@ const VkRow *vk_scores_add(VkScores *scores, VkRow *row)
     vk_row_set_number(row, "best", fmax(scores->best[tier_of(row)], tflops));
     vk_row_setf(row, "time", VK_TIME_FORMAT, vk_now());
     vk_row_set_number(row, "number", number);
-    const VkRow *added = vk_ledger_append(scores->ledger, row);
+    const VkRow *added = vk_ledger_append(scores->ledger, row, true);
     take_in(scores, number);
     g_autoptr(VkRow) result = result_of(scores, added);
-    vk_ledger_append(scores->result, result);
+    vk_ledger_append(scores->result, result, false);
     return added;
 }
 

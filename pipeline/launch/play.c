@@ -124,7 +124,7 @@ static VkRow *replay(VkEngine *engine, size_t *cursor, size_t end, const char *m
             vk_die("%s/events.tsv: the runbook does not repeat its event %zu (%s), so the run cannot go on",
                    engine->folder, *cursor, vk_row_get(event, "event"));
         if (vk_row_is(event, "event", "signal"))
-            vk_count_signal(&engine->session, event);
+            vk_count_signal(&engine->session, vk_row_get(event, "name"), vk_row_get(event, "detail"));
     }
     return NULL;
 }

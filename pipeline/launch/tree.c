@@ -54,8 +54,9 @@ static int make_folder_at(int parent, const char *name)
     if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode)) {
         remove_at(parent, name);
         mkdirat(parent, name, 0755);
-    } else if ((status.st_mode & S_IRWXU) != S_IRWXU) {
-        fchmodat(parent, name, 0755, AT_SYMLINK_NOFOLLOW);
+    } else if ((status.st_mode & S_IRWXU) != S_IRWXU &&
+               fchmodat(parent, name, 0755, AT_SYMLINK_NOFOLLOW) != 0) {
+        die_writing(parent, name);
     }
     const int fd = openat(parent, name, FOLDER_FLAGS);
     if (fd < 0)

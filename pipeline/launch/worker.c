@@ -86,22 +86,21 @@ char **vk_worker_arguments(const VkRow *conditions, const char *tools, int sessi
     return g_strv_builder_end(argv);
 }
 
-void vk_count_signal(VkOpenSession *session, const VkRow *event)
+void vk_count_signal(VkOpenSession *session, const char *name, const char *detail)
 {
     if (!session->number)
         return;
-    g_autofree char *counter = g_strconcat("n_", vk_row_get(event, "name"), NULL);
+    g_autofree char *counter = g_strconcat("n_", name, NULL);
     vk_row_set_number(session->signals, counter, vk_row_int(session->signals, counter) + 1);
-    if (vk_row_is(event, "name", "conversation"))
-        vk_row_set(session->signals, "id", vk_row_get(event, "detail"));
+    if (g_str_equal(name, "conversation"))
+        vk_row_set(session->signals, "id", detail);
 }
 
 static void log_signal(VkEngine *engine, const char *kind, const char *name, const char *detail)
 {
     g_autofree char *full = g_strcanon(g_strconcat(kind, name, NULL), G_CSET_a_2_z G_CSET_DIGITS, '_');
     vk_journal_log(engine->journal, "signal", engine->session.number, detail, VK_COLUMNS("name", full));
-    g_autoptr(VkRow) event = vk_journal_event(engine->journal, vk_journal_count(engine->journal) - 1);
-    vk_count_signal(&engine->session, event);
+    vk_count_signal(&engine->session, full, detail);
 }
 
 static void on_event(const VkEvent *event, void *data)

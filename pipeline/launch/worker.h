@@ -50,6 +50,6 @@ void vk_worker_freeze(VkWorker *worker, bool frozen);
 void vk_worker_end(VkEngine *engine, VkOutcome *outcome);
 
 /* Takes a `signal` event into the session. */
-void vk_count_signal(VkOpenSession *session, const VkRow *event);
+void vk_count_signal(VkOpenSession *session, const char *name, const char *detail);
 
 #endif

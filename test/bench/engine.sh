@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
-# The engine's own time in a round (check out a parent, install a file, one session, one score), early and late
-# in a run of 1,000 rounds, beside the same agent and scripted referee called directly. Then the time to resume.
+# The time of a round (check out a parent, install a file, one session, one score by a scripted referee) at rounds
+# 10 to 50 of one run and 960 to 1,000 of another. The two are timed side by side, so that the machine's other load
+# falls on both. Then the time to resume the long one.
 set -eu
 ROOT=$(cd "$(dirname "$0")/../.." && pwd)
-BATS_TEST_TMPDIR=$(mktemp -d)
-trap 'rm -rf "$BATS_TEST_TMPDIR"' EXIT
-cd "$BATS_TEST_TMPDIR"
-export VK_WORK=$PWD/w
 # shellcheck source=../engine/helpers.bash
 . "$ROOT/test/engine/helpers.bash"
+# shellcheck source=common.bash
+. "$ROOT/test/bench/common.bash"
+cd "$scratch"
+export VK_WORK=$PWD/w BATS_TEST_TMPDIR=$PWD
 scripted_referee
-rounds=${ROUNDS:-1000}
 
 runbook rounds <<'END'
 while true do
@@ -19,27 +19,21 @@ while true do
     vk.agent { prompt = vk.seed }
 end
 END
-agent <<<'read -r round <round; submit "$round" "$((100 + round % 97)).$round"'
-play --method rounds --budget-scores "$rounds" >/dev/null 2>&1
+agent <<'END'
+read -r round <round
+submit "$round" "$((100 + round % 97)).$round"
+END
 
-start=$EPOCHREALTIME
-for _ in {1..20}; do
-    source=results/r/src/0001/src/gemm_f32_v1.c
-    vk-checklib --list $source >/dev/null
-    vk-gemm $source >rows && vk-checklib <rows >checked && vk-score <checked >/dev/null
-done
-referee=$(awk "BEGIN { print ($EPOCHREALTIME - $start) * 1000 / 20 }")
-
-median_ms() {
-    awk -F '\t' -v from="$1" -v to="$2" '$2 == "agent" { if (++n > from && n <= to) print ($1 - last) * 1000; last = $1 }' \
-        results/r/events.tsv | sort -n | awk '{ at[NR] = $1 } END { print at[int((NR + 1) / 2)] }'
+round_ms() {
+    awk -F '\t' -v from="$2" '$2 == "agent" { if (++n > from) print ($1 - last) * 1000; last = $1 }' \
+        "results/$1/events.tsv" | median
 }
-early=$(median_ms 2 32) late=$(median_ms $((rounds - 30)) "$rounds")
 
-start=$EPOCHREALTIME
-play --method rounds --budget-scores $((rounds + 1)) >/dev/null 2>&1
-awk "BEGIN {
-    printf \"a round, with the agent and the scripted referee: %.0f ms at round 10, %.0f ms at round $rounds\n\", $early, $late
-    printf \"of that, the scripted referee: %.0f ms\n\", $referee
-    printf \"resuming after $rounds rounds, one more round, and archiving: %.2f s\n\", $EPOCHREALTIME - $start
-}"
+play --method rounds --run long --budget-scores 1000 &>/dev/null &
+until [ -d results/long/src/0950 ] || ! kill -0 $!; do sleep 0.1; done
+play --method rounds --run short --budget-scores 50 &>/dev/null
+wait $!
+printf 'ms a round, agent and scripted referee included: %.0f at round 10, %.0f at round 1,000\n' \
+    "$(round_ms short 10)" "$(round_ms long 960)"
+echo "seconds to replay 1,000 rounds, play one more and archive:" \
+    "$(seconds log play --method rounds --run long --budget-scores 1001 2>/dev/null)"
