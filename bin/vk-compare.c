@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { RUN_LIMIT = 100000, ARM_LIMIT = 200 };
+enum { RUN_LIMIT = 100000, METHOD_LIMIT = 200 };
 
 /* Blanks around a value, and forms of a letter that look alike, must not split an arm in two. */
 static void tidy(VkRow *run)
@@ -99,10 +99,6 @@ static void compare(char **paths, VkQuestion question)
     for (; *paths; paths++)
         read_runs(*paths, runs, seen);
     g_autoptr(GPtrArray) methods = vk_distinct_values(runs, "method");
-    if (methods->len > ARM_LIMIT)
-        vk_die("%u methods, and the limit is %d: does the column 'method' hold the runs' names?",
-               methods->len, ARM_LIMIT);
-
     check_spelling(methods);
     g_autoptr(GPtrArray) arms = vk_arms_of(runs);
     g_autoptr(GArray) pairs = vk_pairs_of(arms, question);
@@ -115,8 +111,8 @@ static void compare(char **paths, VkQuestion question)
 
 static void plan(int methods, VkQuestion question, double sd)
 {
-    if (methods < 2 || methods > ARM_LIMIT)
-        vk_die("--plan takes a number of methods from 2 to %d", ARM_LIMIT);
+    if (methods < 2 || methods > METHOD_LIMIT)
+        vk_die("--plan takes a number of methods from 2 to %d", METHOD_LIMIT);
     if (!isnan(sd) != !isnan(question.difference) || sd <= 0)
         vk_die("a plan for a difference takes both --difference and a positive --sd, in one unit");
     const size_t pairs = (size_t)(question.baseline ? methods - 1 : methods * (methods - 1) / 2);

@@ -4,6 +4,8 @@
 
 #define CLOCK_TOLERANCE 0.03
 
+enum { ARM_LIMIT = 1000 };
+
 typedef struct {
     const char *column, *name;
     VkConditions kind;
@@ -191,6 +193,10 @@ GPtrArray *vk_arms_of(const GPtrArray *runs)
         if (!vk_why_apart(runs->pdata[i]))
             add_to_group(groups, index, runs->pdata[i], VK_ALL_CONDITIONS, runs->pdata[i]);
 
+    if (groups->len > ARM_LIMIT)
+        vk_die("the runs fall into %u arms, and the limit is %d: does each run have a method or a condition "
+               "of its own?",
+               groups->len, ARM_LIMIT);
     GPtrArray *arms = g_ptr_array_new_with_free_func(arm_free);
     for (guint i = 0; i < groups->len; i++) {
         GPtrArray *group = groups->pdata[i];

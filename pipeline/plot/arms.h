@@ -29,7 +29,7 @@ typedef struct {
 /* Why a run is left out of comparisons, or NULL. */
 const char *vk_why_apart(const VkRow *run);
 
-/* The arms of the runs that are not apart, in the order of their first runs. */
+/* The arms of the runs that are not apart, in the order of their first runs. Dies on too many. */
 GPtrArray *vk_arms_of(const GPtrArray *runs);
 
 /* Equal for two runs exactly if they agree in these conditions. */

@@ -1,6 +1,7 @@
 #include "plot/browse.h"
 
 #include "base/file.h"
+#include "plot/parallel.h"
 #include "plot/result.h"
 #include "plot/words.h"
 

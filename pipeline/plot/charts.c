@@ -5,6 +5,7 @@
 #include "base/reader.h"
 #include "base/record.h"
 #include "plot/page.h"
+#include "plot/parallel.h"
 #include "plot/words.h"
 
 #include <gsl/gsl_statistics_double.h>

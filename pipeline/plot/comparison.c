@@ -53,8 +53,9 @@ static double add_run(const Axis *axis, const VkRow *run, guint arm)
     const VkArchive *archive = vk_archive_of(axis->chart->study, run);
     const double cell = axis->span / MAX(POINT_BUDGET / axis->chart->board->runs->len, 10);
     const char *block = arm ? "runs" : "apart";
+    const double span = span_of(axis, run);
     const VkScore *held = NULL;
-    for (guint i = 0; !isnan(span_of(axis, run)) && i < archive->scores->len; i++) {
+    for (guint i = 0; !isnan(span) && i < archive->scores->len; i++) {
         const VkScore *score = vk_archive_score(archive, i);
         if (!score->record || score->tier != VK_TIER_FP32)
             continue;
@@ -65,7 +66,7 @@ static double add_run(const Axis *axis, const VkRow *run, guint arm)
     if (!held)
         return 0;
     add_step(axis, block, arm, archive->name, held->spend[axis->spend], held->best);
-    add_step(axis, block, arm, archive->name, span_of(axis, run), held->best);
+    add_step(axis, block, arm, archive->name, span, held->best);
     vk_figure_line(axis->chart->figure, block, NULL, 0);
     return held->best;
 }

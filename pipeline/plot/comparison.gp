@@ -17,13 +17,19 @@ set xtics tick(span, 9)
 set xlabel x_name textcolor rgb ink
 set ylabel "best TFLOPS so far" textcolor rgb ink
 
-# A level's name goes under its line if another line lies just above.
+# A level's name goes under its line if another line lies just above. Low ones go to the right, clear of the
+# rising curves.
 crowded(y) = sum [j = 1:level_count] (d = field($levels[j], 1) - y, d > 0 && d < 18 * top / plot_height)
 do for [i = 1:level_count] {
     y = field($levels[i], 1)
     dash = field($levels[i], 2) > 0 ? 2 : 3
     set arrow from graph 0, first y to graph 1, first y nohead dashtype dash linecolor rgb grey
-    set label level[i] at graph 0.012, first y offset 0, (crowded(y) > 0 ? -0.55 : 0.55) textcolor rgb grey front
+    shift = crowded(y) > 0 ? -0.55 : 0.55
+    if (y > 0.6 * top) {
+        set label level[i] at graph 0.012, first y offset 0, shift textcolor rgb grey front
+    } else {
+        set label level[i] at graph 0.99, first y right offset 0, shift textcolor rgb grey front
+    }
 }
 do for [i = 1:arm_count] {
     y = field($ends[i], 2)

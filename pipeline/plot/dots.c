@@ -17,14 +17,16 @@ static void widen(Range *range, double value)
 }
 
 /* An interval from two runs can be far wider than the runs are apart, and must not squeeze them together. */
-static void set_range(VkFigure *figure, Range values, Range intervals)
+static void set_range(VkChart *chart, Range values, Range intervals)
 {
     const double room = fmax(0.6 * (values.high - values.low), 0.05 * values.high);
     const double low = fmin(values.low, fmax(intervals.low, fmax(values.low - room, 0)));
     const double high = fmax(values.high, fmin(intervals.high, values.high + room));
     const double margin = high > 0 ? 0.05 * fmax(high - low, room) : 1;
-    vk_figure_number(figure, "low", low - margin);
-    vk_figure_number(figure, "top", high + margin);
+    vk_figure_number(chart->figure, "low", low - margin);
+    vk_figure_number(chart->figure, "top", high + margin);
+    if (intervals.low < low - margin || intervals.high > high + margin)
+        g_string_append(chart->caption, " An interval that reaches the edge goes on beyond it.");
 }
 
 static const char *name_measure(VkChart *chart)
@@ -35,6 +37,10 @@ static const char *name_measure(VkChart *chart)
     if (!g_str_equal(measure, "tflops"))
         g_string_append(chart->caption,
                         " Cards or clocks differ, so results are ratios to the vendor library.");
+    g_autoptr(GPtrArray) runs = vk_runs_of_arms(chart->board->arms);
+    if (!vk_common_measure(runs))
+        g_string_append(chart->caption,
+                        " Cards or clocks differ between the arms, so their TFLOPS are no ranking.");
     return measure;
 }
 
@@ -77,7 +83,7 @@ bool vk_make_dots(VkChart *chart)
         if (i > 0 && !vk_same_conditions(arm->first, ((VkArm *)arms->pdata[i - 1])->first, VK_SETTING))
             VK_POINT(chart->figure, "rules", i + 0.5);
     }
-    set_range(chart->figure, values, intervals);
+    set_range(chart, values, intervals);
     return true;
 }
 
@@ -147,7 +153,7 @@ bool vk_make_frontier(VkChart *chart)
             g_string_append_printf(chart->caption, " The spend of %s was not logged.", arm->title);
     }
     add_staircases(chart, spend, measure, unit, span);
-    set_range(chart->figure, values, intervals);
+    set_range(chart, values, intervals);
     vk_figure_number(chart->figure, "span", span / unit);
     return true;
 }

@@ -162,6 +162,15 @@ static bool remove_date(const char *path, GError **error)
     return vk_renew_file(path, &(GString){.str = pdf, .len = size}, error);
 }
 
+static char **drawing_environment(void)
+{
+    /* gnuplot 6 crashes under a locale that is not installed. */
+    char **environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C.UTF-8", TRUE);
+    /* These keep a PDF's date at one length, and out of the streams that newer cairo compresses. */
+    environment = g_environ_setenv(environment, "TZ", "UTC0", TRUE);
+    return g_environ_setenv(environment, "CAIRO_DEBUG_PDF", "1", TRUE);
+}
+
 bool vk_figure_draw(const VkFigure *figure, const char *folder, const char *name, bool vector, GError **error)
 {
     g_autoptr(GString) script = whole_script(figure, name, vector, error);
@@ -184,6 +193,8 @@ bool vk_figure_draw(const VkFigure *figure, const char *folder, const char *name
         unlink(paths->pdata[i]);
     if (vk_can_draw()) {
         VkCommand gnuplot = VK_COMMAND(VK_ARGV("gnuplot", "--default-settings", "/dev/stdin"));
+        g_auto(GStrv) environment = drawing_environment();
+        gnuplot.env = (const char *const *)environment;
         gnuplot.cwd = folder;
         g_autoptr(GError) cause = NULL;
         g_autofree char *output = vk_output_of(&gnuplot, script->str, &cause);

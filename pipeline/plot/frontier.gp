@@ -1,6 +1,6 @@
 # Result against spend. $dots has the columns: spend, result, arm. $means has the same, and the interval.
 high = arm_count > 20 ? 136.0 + 20 * arm_count : 536.0
-side = 56 + 6.2 * (longest + 8)
+side = 64 + 6.2 * (longest + 8)
 small = side > 340 ? 340 / side : 1
 array shapes = [13, 5, 9, 7, 11, 15]
 

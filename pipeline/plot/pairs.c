@@ -1,8 +1,11 @@
 #include "plot/pairs.h"
 
 #include "base/number.h"
+#include "plot/parallel.h"
 
 #include <math.h>
+
+enum { PAIR_LIMIT = 20000 };
 
 const VkFlagged vk_flagged[] = {
     {"agent_version", "CLI version"},
@@ -110,6 +113,8 @@ static void add_pair(GArray *pairs, const VkArm *a, const VkArm *b)
                    : MIN(a->runs->len, b->runs->len) == 1 ? VK_SINGLE_RUN
                                                           : VK_WITHIN_NOISE;
     g_array_append_val(pairs, pair);
+    if (pairs->len > PAIR_LIMIT)
+        vk_die("more than %d pairs: name a baseline, or take fewer methods", PAIR_LIMIT);
 }
 
 static void add_pairs_of_task(GArray *pairs, const GPtrArray *arms, const char *baseline)
@@ -137,14 +142,24 @@ static double difference_to_plan_for(const VkPair *pair, VkQuestion question)
     return question.difference / whole * vk_column_mean(runs, pair->measure, true).value;
 }
 
-static void measure_pair(VkPair *pair, VkQuestion question, size_t planned)
+typedef struct {
+    VkPair *pairs;
+    VkQuestion question;
+    size_t planned;
+} Family;
+
+static void measure_pair(size_t index, void *data)
 {
+    const Family *family = data;
+    VkPair *pair = &family->pairs[index];
+    if (!pair->measure)
+        return;
     g_autoptr(GArray) values_a = vk_column_values(pair->a->runs, pair->measure, true);
     g_autoptr(GArray) values_b = vk_column_values(pair->b->runs, pair->measure, true);
     const VkSample a = vk_sample_of(values_a), b = vk_sample_of(values_b);
     pair->diff = vk_estimate_difference(a, b);
-    pair->difference = difference_to_plan_for(pair, question);
-    pair->cycles_needed = vk_cycles_needed(pair->difference, vk_pooled_sd(a, b), planned);
+    pair->difference = difference_to_plan_for(pair, family->question);
+    pair->cycles_needed = vk_cycles_needed(pair->difference, vk_pooled_sd(a, b), family->planned);
     if (pair->finding != VK_SINGLE_RUN)
         pair->p_raw = vk_permutation_p(a, b, pair->tested, &pair->exact);
 }
@@ -162,9 +177,8 @@ static void judge(VkPair *pairs, size_t count, VkQuestion question)
     for (size_t i = 0; i < count; i++) {
         pairs[i].tested = tested->len;
         pairs[i].fewest_cycles = vk_fewest_cycles(planned);
-        if (pairs[i].measure)
-            measure_pair(&pairs[i], question, planned);
     }
+    vk_in_parallel(count, measure_pair, &(Family){pairs, question, planned});
 
     g_autofree double *p = g_new(double, tested->len);
     for (guint i = 0; i < tested->len; i++)

@@ -6,6 +6,7 @@
 #include "base/tool.h"
 #include "plot/browse.h"
 #include "plot/charts.h"
+#include "plot/parallel.h"
 #include "plot/result.h"
 #include "plot/spend.h"
 #include "plot/stamp.h"

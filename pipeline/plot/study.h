@@ -38,7 +38,4 @@ const VkArchive *vk_archive_of(const VkStudy *study, const VkRow *run);
 /* The column by which these arms are shown side by side: their common measure, or else "tflops". */
 const char *vk_shown_measure(const GPtrArray *arms);
 
-/* Calls `work` with each index below `count`, on all cores. */
-void vk_in_parallel(size_t count, void (*work)(size_t index, void *data), void *data);
-
 #endif

@@ -48,8 +48,7 @@ nasty_study() {
     says "ceiling at 1755 MHz: 948.9" results/figures/comparison.svg
     cmp results/comparison.png results/figures/comparison.png
     LC_ALL=de_DE.UTF-8 TZ=Asia/Tokyo vk-report --results elsewhere
-    # From 1.18 on, cairo hides the date where it cannot be blanked.
-    diff -r -x '*.pdf' results elsewhere
+    diff -r results elsewhere
     never_says CreationDate results/figures/dots.pdf
 
     local colour
