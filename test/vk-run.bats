@@ -82,7 +82,7 @@ submit 5 130 130 wrong
 END
     play
     same "$(column verdict)" "scored wrong wrong scored wrong scored"
-    same "$(column version final) $(events void score)" "1 6"
+    same "$(column version final) $(events void score), $(column best)" "1 6, 100 NA NA 140 NA 130"
 }
 
 @test "P10: each tier has its own winner, and only fp32-acc is the best" {

@@ -40,7 +40,8 @@ static void take_in(VkScores *scores, int number)
 {
     const VkRow *row = vk_scores_row(scores, number);
     scores->asked += !vk_row_is(row, "role", VK_METHOD_ROLE);
-    scores->best[tier_of(row)] = vk_row_number(row, "best");
+    if (vk_scores_stands(scores, number))
+        scores->best[tier_of(row)] = fmax(scores->best[tier_of(row)], vk_row_number(row, "tflops"));
     if (shows_fault(scores, row))
         vk_scores_void(scores, number);
 }
@@ -146,8 +147,13 @@ const VkRow *vk_scores_add(VkScores *scores, VkRow *row)
 void vk_scores_void(VkScores *scores, int number)
 {
     const VkRow *row = vk_scores_row(scores, number);
-    if (row && !voided_by(scores, row))
-        g_hash_table_insert(scores->void_sources, g_strdup(vk_row_get(row, "sha")), GINT_TO_POINTER(number));
+    if (!row || voided_by(scores, row))
+        return;
+    g_hash_table_insert(scores->void_sources, g_strdup(vk_row_get(row, "sha")), GINT_TO_POINTER(number));
+    for (VkTier tier = VK_TIER_FP32; tier < VK_TIER_NONE; tier++) {
+        const VkRow *best = vk_scores_row(scores, vk_scores_best(scores, tier));
+        scores->best[tier] = best ? vk_row_number(best, "tflops") : NAN;
+    }
 }
 
 bool vk_scores_stands(const VkScores *scores, int number)

@@ -112,7 +112,9 @@ void vk_engine_record(VkEngine *engine)
     vk_row_set_number(manifest, "sessions", MAX(engine->sessions, vk_row_int(manifest, "sessions")));
     vk_row_set_number(manifest, "best", best ? (double)best : NAN);
     if (engine->incumbent)
-        vk_row_set_number(manifest, "incumbent", engine->incumbent);
+        vk_row_set_number(manifest, "incumbent",
+                          vk_scores_stands(engine->scores, engine->incumbent) ? (double)engine->incumbent
+                                                                              : NAN);
     vk_row_set(manifest, "estimate", vk_tally_total(engine->tally).estimate ? "yes" : "no");
 
     g_autofree char *path = g_build_filename(engine->folder, "tokens.tsv", NULL);
