@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr
 load helpers
 
 SAMPLES=$ROOT/test/fixtures/transcripts
@@ -142,7 +143,7 @@ END
 
 @test "a count that is no count is a broken line" {
     for count in -1 1.5 '"7"' 1e30; do
-        reply a 1 10 $count >a.jsonl
+        reply a 1 10 "$count" >a.jsonl
         refuses 'a.jsonl:1: a count of tokens' vk-tokens a.jsonl
     done
 }

@@ -41,9 +41,9 @@ typedef struct {
 
 typedef struct VkSession VkSession;
 
-/* Makes the HOME and starts the proxy. `cli` must outlive the session, `request` need not. The handler is
+/* Makes the HOME and starts the proxy. `cli` must outlive the session, `asked` need not. The handler is
  * called only from vk_session_poll and vk_session_finish, with this start's events alone. */
-VkSession *vk_session_open(const VkCli *cli, const VkRequest *request, VkEventHandler *handler, void *data,
+VkSession *vk_session_open(const VkCli *cli, const VkRequest *asked, VkEventHandler *handler, void *data,
                            GError **error);
 
 /* With arguments, environment, working folder and all three streams set. */

@@ -55,9 +55,10 @@ TALLY='reduce (inputs | select(.type == "assistant") | .message) as $m ({}; .[$m
 
 # measure NAME MEGABYTES COMMAND...: a row with the medians of three runs.
 measure() {
+    rm -f "$scratch/times"
     for _ in 1 2 3; do
-        /usr/bin/time -f '%e %U %S %M' "${@:3}" 2>&1 >"$scratch/$1.out"
-    done >"$scratch/times"
+        /usr/bin/time -a -o "$scratch/times" -f '%e %U %S %M' "${@:3}" >"$scratch/$1.out"
+    done
     printf '%s\t%s\t%s\t%s\t%s\n' "$1" "$2" "$(cut -d ' ' -f 1 "$scratch/times" | median)" \
         "$(awk '{ print $2 + $3 }' "$scratch/times" | median)" "$(awk '{ print $4 / 1000 }' "$scratch/times" | median)"
 }

@@ -34,7 +34,7 @@ END
     tally_is_exact
     no_secret_is_kept
     [ "$(fact ncu)" = ok ] || skip "it scored, but ncu may not read the counters on this machine"
-    profile=$(request 4 '[.. | objects | select(.type == "tool_result")] | last | .content')
+    profile=$(vk-watch --all --full results/r | sed -n '/task1.sh profile/,$p')
     echo "$profile" | grep -E 'plain_product|Duration|Throughput' | sed 's/^/# /' >&3
     contains "$profile" plain_product
     contains "$profile" 'Compute (SM) Throughput'

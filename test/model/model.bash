@@ -63,13 +63,15 @@ stop_model() {
 # with_model [NAME=VALUE]... COMMAND...: runs it beside the model, with made-up keys and the pinned CLIs. Of the
 # caller's environment it keeps only the bench's own settings, so that no real key or CLI can get in.
 with_model() {
-    local kept=() name node
-    for name in ${!VK_@} ${!CUDA_@} ASAN_OPTIONS UBSAN_OPTIONS G_SLICE; do
+    local kept=() name program folders=
+    for name in ${!VK_@} ${!CUDA_@} ASAN_OPTIONS UBSAN_OPTIONS G_SLICE LD_LIBRARY_PATH; do
         [ -z "${!name+set}" ] || kept+=("$name=${!name}")
     done
-    node=$(command -v node || echo /usr/bin/node)
+    for name in gcc nvcc node nginx socat bwrap; do
+        ! program=$(command -v $name) || folders+=${program%/*}:
+    done
     ${BESIDE:+nsenter --target "$MODEL_PID" "${BESIDE[@]}"} env -i "${kept[@]}" HOME="$BATS_TEST_TMPDIR/home" \
-        PATH="$BATS_RUN_TMPDIR/node_modules/.bin:${VK_BIN:-$ROOT/bin}:${node%/*}:/usr/bin:/usr/sbin:/bin:/sbin" \
+        PATH="$BATS_RUN_TMPDIR/node_modules/.bin:${VK_BIN:-$ROOT/bin}:$folders/usr/bin:/usr/sbin:/bin:/sbin" \
         ANTHROPIC_BASE_URL="$MODEL_URL" OPENAI_BASE_URL="$MODEL_URL/v1" GOOGLE_GEMINI_BASE_URL="$MODEL_URL" \
         ANTHROPIC_API_KEY=$SECRET OPENAI_API_KEY=$SECRET GEMINI_API_KEY=$SECRET "$@"
 }

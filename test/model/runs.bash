@@ -1,7 +1,7 @@
 # For whole runs of the real CLIs. Load ../helpers, ../engine/helpers and ../model/model first.
 
-# A step that writes the plain triple loop as version 1, and scores it.
-SCORE='run echo "void gemm(int m, int n, int k, const float *a, const float *b, float *c) { for (int i = 0; i < m * n; i++)'
+# A step that writes the plain triple loop as version 1, and scores it. The first line is the scripted referee's.
+SCORE='run printf "// 100\n%s\n" "void gemm(int m, int n, int k, const float *a, const float *b, float *c) { for (int i = 0; i < m * n; i++)'
 SCORE+=' { float s = 0; for (int p = 0; p < k; p++) s += a[i / n * k + p] * b[p * n + i % n]; c[i] = s; } }"'
 SCORE+=' >src/gemm_f32_v1.c; ./task1.sh run --float f32 --ver 1'
 

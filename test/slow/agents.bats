@@ -8,7 +8,6 @@ load ../model/runs
 
 # whole_run AGENT MODEL URL_VARIABLE CREDENTIAL_HEADER
 whole_run() {
-    small_rubric
     start_model <<END
 $SCORE
 say It is as fast as I can make it.
@@ -34,17 +33,20 @@ END
 }
 
 @test "claude: make run scores a kernel, with the model and effort pinned and the tally exact" {
+    small_rubric
     whole_run claude claude-opus-4-8 ANTHROPIC_BASE_URL x-api-key=
     same "$(request 1 .output_config.effort) $(fact effort)" 'max max'
     same "$(values cost_usd total.tsv)" "$(jq 'select(.type == "result").total_cost_usd' results/r/logs/stream.jsonl | xargs printf %.8f)"
 }
 
 @test "codex: make run scores a kernel, with the model and effort pinned and the tally exact" {
+    scripted_referee
     whole_run codex gpt-5.5 OPENAI_BASE_URL 'authorization=Bearer '
     same "$(request 1 .reasoning.effort) $(fact effort)" 'xhigh xhigh'
 }
 
 @test "gemini: make run scores a kernel, with the model pinned and the tally exact" {
+    scripted_referee
     whole_run gemini gemini-2.5-pro GOOGLE_GEMINI_BASE_URL x-goog-api-key=
 }
 
@@ -162,8 +164,8 @@ END
 @test "a subscription's token works, and its cost is labelled; with a key as well the user must choose" {
     scripted_referee
     start_model </dev/null
-    refuses 'choose who pays with LOGIN=key or LOGIN=subscription' make_run CLAUDE_CODE_OAUTH_TOKEN=$SECRET-token -- claude
-    make_run CLAUDE_CODE_OAUTH_TOKEN=$SECRET-token -- claude LOGIN=subscription
+    refuses 'choose who pays with LOGIN=key or LOGIN=subscription' make_run CLAUDE_CODE_OAUTH_TOKEN="$SECRET-token" -- claude
+    make_run CLAUDE_CODE_OAUTH_TOKEN="$SECRET-token" -- claude LOGIN=subscription
     same "$(served credential) $(fact billing) $(column cost_basis tokens)" \
         "authorization=Bearer $SECRET-token subscription list-price"
     contains "$(served beta)" oauth
@@ -198,7 +200,7 @@ END
     vk-run --run r --stop
     grep -q 'certificate verify error' results/r/logs/proxy.txt
     [ ! -s "$MODEL_DIR/served.tsv" ]
-    make_run SSL_CERT_FILE=model/cert.pem -- claude
+    make_run SSL_CERT_FILE="$MODEL_DIR/cert.pem" -- claude
     same "$(fact stop_reason) $(served credential)" "self-stop x-api-key=$SECRET"
 }
 
