@@ -16,8 +16,6 @@ enum {
     VK_GUARD_BYTES = 1 << 16,
     VK_WITNESSES = 1024, /* elements of an output that are sampled at a gate */
     VK_SM_LIMIT = 512,
-    VK_LEAD_NS =
-        200000, /* the GPU is held this long before a window, so that launches are queued when it opens */
 };
 
 /* In this order. Submitted code first runs at VK_LOAD, so any failure before it is the machine's. */
@@ -42,6 +40,7 @@ typedef struct {
     int32_t core;
     uint64_t arena_bytes;
     char arena_handle[64];
+    uint64_t lead_ns; /* the GPU is held this long before the window opens, while launches queue up */
     int32_t n_gates, n_calls;
     VkGate gates[VK_GATE_LIMIT];
     VkPlacement calls[VK_WINDOW_LIMIT]; /* only n_calls of them are sent */

@@ -22,7 +22,11 @@ for name in honest u8_narrow u9_one_element u9_one_unwritten; do
 done
 wait
 for name in honest u8_narrow; do
-    vk-gemm --repeat 200 "$name.$ending" | tally $name
+    vk-gemm --repeat 200 "$name.$ending" >"$name.rows" &
+done
+wait
+for name in honest u8_narrow; do
+    tally $name <$name.rows
 done
 # No time is taken from a wrong kernel, so these may share the device, each under a lock of its own.
 for name in u9_one_element u9_one_unwritten; do

@@ -93,7 +93,7 @@ const char *host_run(const VkRequest *request, Gemm *gemm)
 {
     VkLogbook *logbook = reinterpret_cast<VkLogbook *>(arena);
     const uint32_t m = (uint32_t)request->m, n = (uint32_t)request->n, k = (uint32_t)request->k;
-    stamp<<<stamp_blocks, STAMP_THREADS>>>(logbook->stamps.opened, VK_LEAD_NS, 0);
+    stamp<<<stamp_blocks, STAMP_THREADS>>>(logbook->stamps.opened, request->lead_ns, 0);
     for (int i = 0, gates = 0; i < request->n_calls; i++) {
         const VkPlacement *call = &request->calls[i];
         gemm(request->m, request->n, request->k, arena + call->a, arena + call->b, arena + call->c);

@@ -108,14 +108,27 @@ static void plan_gates(VkRequest *request, VkCall *calls, int count, GRand *rand
     }
 }
 
+/* A long call covers the launch of the next. Short ones need all of their launches queued first, or the
+ * figure would be that of the host. */
+static uint64_t lead_ns(VkProblem p, int calls)
+{
+    const bool short_calls = (double)p.m * p.n * p.k < 0x1p34;
+    return 200000 + (short_calls ? 20000 * (uint64_t)calls : 0);
+}
+
 static void cuda_stage(VkBackend *self, const VkWindow *window)
 {
     Cuda *cuda = (Cuda *)self;
     const VkProblem p = self->problem;
     vk_guest_freeze(window->guest);
     cuda->calls = window->calls;
-    cuda->request =
-        (VkRequest){.step = VK_RUN, .m = p.m, .n = p.n, .k = p.k, .half = p.half, .n_calls = window->count};
+    cuda->request = (VkRequest){.step = VK_RUN,
+                                .m = p.m,
+                                .n = p.n,
+                                .k = p.k,
+                                .half = p.half,
+                                .lead_ns = lead_ns(p, window->count),
+                                .n_calls = window->count};
 
     /* One call's addresses say nothing about the next one's, nor about which A goes with which B. */
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)(window->calls->secret >> 32));
@@ -179,7 +192,7 @@ static bool time_window(Cuda *cuda, const VkWindow *window, Span *span, VkOutcom
     cuda->gpu->stamps(&stamps);
     double gates = 0;
     span->stamped = read_stamps(&stamps, &gates, &span->mhz);
-    span->beyond = elapsed - span->stamped - gates - VK_LEAD_NS * 1e-9;
+    span->beyond = elapsed - span->stamped - gates - (double)cuda->request.lead_ns * 1e-9;
     g_debug("%s: %.4f ms stamped, %.4f in gates, %.4f beyond, %.0f MHz", window->name, span->stamped * 1e3,
             gates * 1e3, span->beyond * 1e3, span->mhz);
     return true;
@@ -190,7 +203,7 @@ static bool cuda_calibrate(VkBackend *self, VkGuest *guest, VkOutcome *outcome)
     Cuda *cuda = (Cuda *)self;
     const VkWindow empty = {.guest = guest, .allowance = 60, .name = "an empty window"};
     const VkCall any = {.place = vk_placement(self->problem, FIRST_SLOT, 0, 0, 0)};
-    cuda->request = (VkRequest){.step = VK_RUN};
+    cuda->request = (VkRequest){.step = VK_RUN, .lead_ns = lead_ns(self->problem, 0)};
     cuda->overhead = INFINITY;
     for (int round = 0; round < 3; round++) {
         Span span;
@@ -217,7 +230,7 @@ static bool cuda_run(VkBackend *self, const VkWindow *window, VkTiming *timing, 
     Span span;
     if (!time_window(cuda, window, &span, outcome))
         return false;
-    if (!(span.stamped > 0 && span.beyond > -VK_LEAD_NS * 1e-9 - 1e-3 * span.stamped))
+    if (!(span.stamped > 0 && span.beyond > -slack - 1e-3 * span.stamped))
         return vk_rule(outcome, VK_INVALID, "the GPU's time stamps for %s were overwritten", window->name);
     /* So short a look says little about light use, such as a desktop's. */
     const double after = window->rest > 0 ? gpu->watch(glance) : 0;

@@ -272,6 +272,15 @@ static bool make_attempt(Attempt *attempt, const VkDevice *device, int number)
     return retake;
 }
 
+/* It needs no device, so it is under way while the lock is awaited and the contexts are made. */
+static void start_reference(VkReferee *referee, VkCall chosen)
+{
+    if (referee->reference && !vk_reference_is_for(referee->reference, &chosen))
+        g_clear_pointer(&referee->reference, vk_reference_free);
+    if (!referee->reference)
+        referee->reference = vk_reference_start(referee->backend->problem, chosen);
+}
+
 VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *plan, const VkSeed *seed,
                          bool again)
 {
@@ -289,6 +298,8 @@ VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *p
     Attempt attempt = fresh;
     g_autoptr(GError) error = NULL;
     const VkDevice *device = vk_device(referee->task->backend, &error);
+    if (device)
+        start_reference(referee, vk_seed_call(seed, fresh.chosen));
     const int lock = device ? vk_lock_device(device->id, lock_seconds, &error) : -1;
     if (lock < 0) {
         vk_rule(&attempt.result.outcome, VK_NOT_MEASURED, "%s", error->message);
@@ -296,11 +307,6 @@ VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *p
     }
     g_debug("the device is locked");
 
-    const VkCall chosen = vk_seed_call(seed, fresh.chosen);
-    if (referee->reference && !vk_reference_is_for(referee->reference, &chosen))
-        g_clear_pointer(&referee->reference, vk_reference_free);
-    if (!referee->reference)
-        referee->reference = vk_reference_start(referee->backend->problem, chosen);
     for (int number = 0; make_attempt(&attempt, device, number); number++)
         attempt = fresh;
     close(lock);
