@@ -37,7 +37,7 @@ load report/helpers
     printf '1700000000.000\tscore' >>naive_cycle4/events.tsv
     put naive_cycle5/run.tsv other_models cheaper
     cp -r naive_cycle6 naive_cycle6.bak
-    cd ..
+    cd "$BATS_TEST_TMPDIR"
     undrawn vk-report
     same "$(summary naive_cycle1 tflops) $(summary naive_cycle1 apart)" "NA NA"
     same "$(for run in 2 3 4 5 6.bak 7; do summary naive_cycle$run apart; done)" "lost to a fault
@@ -108,7 +108,7 @@ its winner was never measured again"
     sed -i '$d' naive_cycle4/result.tsv
     put naive_cycle5/final.tsv tflops fast
     put naive_cycle6/run.tsv format 2
-    cd ..
+    cd "$BATS_TEST_TMPDIR"
     for _ in first again; do
         run -0 --separate-stderr undrawn vk-report
         same "$(grep -c 'is damaged' <<<"$stderr")" 6

@@ -18,7 +18,7 @@ static const VkArm *leader_of(const VkPair *pair)
 
 static const VkArm *other_than(const VkPair *pair, const VkArm *arm)
 {
-    return pair->a == arm ? pair->b : pair->b == arm ? pair->a : NULL;
+    return pair->a == arm ? pair->b : pair->a;
 }
 
 static void append_evidence(GString *text, const VkPair *pair)
@@ -142,7 +142,7 @@ static Standing standing_of(const VkBoard *board, const GPtrArray *arms, const V
         const VkArm *other = arms->pdata[i];
         for (guint j = 0; j < board->pairs->len; j++) {
             const VkPair *pair = board->pairs->pdata[j];
-            if (other_than(pair, arm) != other)
+            if ((pair->a != arm && pair->b != arm) || other_than(pair, arm) != other)
                 continue;
             const VkArm *winner = vk_pair_winner(pair);
             g_ptr_array_add(!winner         ? standing.open

@@ -118,7 +118,7 @@ static void test_labels_keep_their_order_and_distance(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int round = 0; round < 200; round++) {
         const size_t count = (size_t)g_rand_int_range(random, 1, 20);
-        double wanted[20], placed[20];
+        double wanted[20] = {0}, placed[20] = {0};
         for (size_t i = 0; i < count; i++)
             placed[i] = wanted[i] = g_rand_double_range(random, round % 2 ? 90 : 0, 100);
         vk_spread_labels(placed, count, 5, 0, 100);
