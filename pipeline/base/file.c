@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
@@ -134,7 +135,9 @@ char *vk_scratch_folder(GError **error)
     return NULL;
 }
 
-bool vk_remove_tree(const char *path, GError **error)
+/* Folders can nest deeper than a path can reach, so what lies far below `top` moves up to it and waits there.
+ */
+static bool remove_below(const char *top, const char *path, GError **error)
 {
     if (unlink(path) == 0 || errno == ENOENT)
         return true;
@@ -142,13 +145,30 @@ bool vk_remove_tree(const char *path, GError **error)
         return vk_fail_errno(error, "cannot remove %s", path);
     /* The folder's maker may have left it unreadable. */
     chmod(path, 0700);
-    g_auto(GStrv) names = vk_list_folder(path, error);
-    for (char **name = names; names && *name; name++) {
-        g_autofree char *child = g_build_filename(path, *name, NULL);
-        if (!vk_remove_tree(child, error))
-            return false;
+    if (strlen(path) > strlen(top) + 1024) {
+        g_autofree char *nearer = g_build_filename(top, "XXXXXX", NULL);
+        return (g_mkdtemp(nearer) && rename(path, nearer) == 0) ||
+               vk_fail_errno(error, "cannot remove %s", path);
     }
-    return names && (rmdir(path) == 0 || vk_fail_errno(error, "cannot remove %s", path));
+    while (rmdir(path) != 0) {
+        const int cause = errno;
+        g_auto(GStrv) names = vk_list_folder(path, error);
+        if (!names)
+            return false;
+        if (!*names)
+            return vk_fail(error, "cannot remove %s: %s", path, g_strerror(cause));
+        for (char **name = names; *name; name++) {
+            g_autofree char *child = g_build_filename(path, *name, NULL);
+            if (!remove_below(top, child, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool vk_remove_tree(const char *path, GError **error)
+{
+    return remove_below(path, path, error);
 }
 
 static int compare_names(const void *a, const void *b)
