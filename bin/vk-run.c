@@ -19,7 +19,8 @@ int main(int argc, char **argv)
     char *const first = strchr(argv[0], '\0'), *const end = strchr(argv[argc - 1], '\0');
     static VkOrder order;
     static char *gpu, *login;
-    gboolean detach = FALSE, dry = FALSE, stop = FALSE, finish = FALSE, where = FALSE, list = FALSE;
+    gboolean detach = FALSE, dry = FALSE, stop = FALSE, finish = FALSE, where = FALSE, find = FALSE,
+             list = FALSE;
 #define TEXT(name, place, help, value)                                                                       \
     {                                                                                                        \
         name, 0, 0, G_OPTION_ARG_FILENAME, place, help, value                                                \
@@ -52,13 +53,14 @@ int main(int argc, char **argv)
         FLAG("stop", &stop, "Stop the run, and archive what there is"),
         FLAG("finish", &finish, "Stop the run for good"),
         FLAG("where", &where, "Print the run's folder"),
+        FLAG("find", &find, "Print the folder of the run that --stop would mean"),
         FLAG("list", &list, "List the methods"),
         G_OPTION_ENTRY_NULL,
     };
     vk_tool_start(argv, NULL, "Let an agent write a GEMM under a method, score it, and archive the run.",
                   options);
-    if (detach + stop + finish + where + list > 1 || dry + stop + finish + where + list > 1)
-        vk_die("give only one of --detach, --dry-run, --stop, --finish, --where and --list");
+    if ((detach || dry) + stop + finish + where + find + list > 1)
+        vk_die("give only one of --detach, --dry-run, --stop, --finish, --where, --find and --list");
     if (gpu)
         g_setenv("CUDA_VISIBLE_DEVICES", gpu, TRUE);
     if (gpu && !order.backend)
@@ -69,12 +71,14 @@ int main(int argc, char **argv)
         g_setenv("VK_LOGIN", login, TRUE);
 
     int status = VK_EXIT_DONE;
-    g_autofree char *folder = stop || finish || where ? vk_order_folder(&order, NULL) : NULL;
+    g_autofree char *folder = where                    ? vk_order_folder(&order, NULL)
+                              : stop || finish || find ? vk_order_find(&order)
+                                                       : NULL;
     if (list)
         vk_list_methods();
     else if (dry)
         vk_preview(&order);
-    else if (where)
+    else if (where || find)
         puts(folder);
     else if (folder)
         status = vk_run_close(folder, finish);

@@ -180,7 +180,7 @@ END
     refuses "is already running" play
     run -0 vk-status
     same "$(values state) $(values tflops)" "running 101"
-    run -0 play --stop
+    run -0 vk-run --method naive --stop
     same "$(fact state) $(fact stop_reason) $(column tflops final)" "stopped user 101"
     no_workers
 
@@ -264,9 +264,12 @@ vk.install { path = "hints.md", text = "hints" }
 assert(not vk.require { name = "link", file = "leak" })
 vk.require { name = "clean", committed = true }
 vk.select { parent = vk.best() }
+vk.select { fresh = true }
 END
     agent <<END
+(cd src && for _ in {1..30}; do mkdir \$(printf %0200d 0) && cd 0* && touch file; done)
 submit 1 100
+mv src/0* ~
 ln -s $PWD/secret leak; ln -s $PWD/secret hints.md; ln -s $PWD/outside notes; ln -s $PWD/secret src/gemm_f32_v2.c
 ./task1.sh run --ver 2
 mkfifo pipe; truncate -s 3G huge; mkdir -p nested/.git .git/hooks; touch 'odd

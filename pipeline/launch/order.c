@@ -2,6 +2,7 @@
 
 #include "agent/agent.h"
 #include "archive/manifest.h"
+#include "archive/status.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "base/paths.h"
@@ -136,6 +137,34 @@ char *vk_order_folder(const VkOrder *order, const VkRow *conditions)
     g_autoptr(VkRow) found = conditions ? NULL : vk_order_conditions(order, &runbook);
     g_autofree char *name = default_name(order, conditions ? conditions : found);
     return in_results(order, name);
+}
+
+char *vk_order_find(const VkOrder *order)
+{
+    g_autofree char *named = vk_order_folder(order, NULL);
+    g_autofree char *results = g_path_get_dirname(named);
+    if (order->run || order->agent || !g_file_test(results, G_FILE_TEST_IS_DIR))
+        return g_steal_pointer(&named);
+    const double cycle = order->cycle ? g_ascii_strtod(order->cycle, NULL) : 1;
+    g_autoptr(GPtrArray) runs = vk_status_of_runs(results);
+    g_autoptr(GPtrArray) alike = g_ptr_array_new();
+    for (guint i = 0; i < runs->len; i++) {
+        const VkRow *run = runs->pdata[i];
+        const char *name = vk_row_get(run, "run");
+        if (!vk_row_is(run, "method", order->method) || vk_row_number(run, "cycle") != cycle ||
+            g_str_equal(name, strrchr(named, '/') + 1))
+            continue;
+        g_ptr_array_add(alike, (char *)name);
+        if (vk_manifest_exists(named) && vk_row_is(run, "state", "running"))
+            vk_say("this is not about %s, which is running; RUN=%s names that one", name, name);
+    }
+    if (vk_manifest_exists(named) || !alike->len)
+        return g_steal_pointer(&named);
+    g_ptr_array_add(alike, NULL);
+    if (alike->len > 2)
+        vk_die("several runs have this method and cycle; name one with RUN=: %s",
+               g_strjoinv(" ", (char **)alike->pdata));
+    return in_results(order, alike->pdata[0]);
 }
 
 char *vk_order_origin(const VkOrder *order)

@@ -19,6 +19,10 @@ VkRow *vk_order_conditions(const VkOrder *order, VkRunbook **runbook);
 /* The run's folder, absolute. `conditions` may be NULL: then the runbook is loaded if the name needs it. */
 char *vk_order_folder(const VkOrder *order, const VkRow *conditions);
 
+/* The same for a run that is expected to exist. If no run has that name, and the order names no agent, the
+ * only run of its method and cycle is meant. */
+char *vk_order_find(const VkOrder *order);
+
 /* The run that `from` names. */
 char *vk_order_origin(const VkOrder *order);
 

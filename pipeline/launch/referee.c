@@ -13,12 +13,9 @@ static char *output_of(const char *tool, const char *const *arguments, const cha
     g_autofree char *path = vk_tool_path(tool);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, path);
-    for (; arguments && *arguments; arguments++) {
-        if (g_str_has_prefix(arguments[0], "--") && g_strcmp0(arguments[1], VK_NA) == 0)
-            arguments++;
-        else
+    for (; arguments && *arguments; arguments++)
+        if (!g_str_equal(arguments[0], VK_NA) && !(arguments[1] && g_str_equal(arguments[1], VK_NA)))
             g_strv_builder_add(builder, *arguments);
-    }
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     VkCommand command = VK_COMMAND((const char *const *)argv);
     command.cwd = cwd;

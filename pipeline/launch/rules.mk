@@ -27,7 +27,7 @@ run: all
 
 ## watch: follow a run live (same METHOD, CYCLE and AGENT, or RUN)
 watch: all
-	@folder=$$($(VK_RUN) --where) && exec $(BIN)/vk-watch "$$folder"
+	@folder=$$($(VK_RUN) --find) && exec $(BIN)/vk-watch "$$folder"
 
 ## stop: end a run and archive what there is; `make run` resumes it
 stop: all
@@ -39,7 +39,7 @@ finish: all
 
 ## repro: apply a run's patch to the clean base, and measure its winner again
 repro: all
-	@folder=$$($(VK_RUN) --where) && $(if $(GPU),CUDA_VISIBLE_DEVICES="$$GPU") exec $(BIN)/vk-repro "$$folder"
+	@folder=$$($(VK_RUN) --find) && $(if $(GPU),CUDA_VISIBLE_DEVICES="$$GPU") exec $(BIN)/vk-repro "$$folder"
 
 ## status: a row for each run in RESULTS
 status: all

@@ -263,6 +263,9 @@ static void announce(const VkRow *manifest, bool resumed)
 
 int vk_run(const VkOrder *order, bool detach)
 {
+    /* Whoever started this would wait for the last holder of a pipe that it has handed down. */
+    if (detach)
+        closefrom(STDERR_FILENO + 1);
     g_auto(VkEngine) engine = {0};
     g_autoptr(VkRow) conditions = vk_order_conditions(order, &engine.runbook);
     engine.program = vk_order_executable(order);

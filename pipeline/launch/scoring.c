@@ -194,7 +194,7 @@ VkRow *vk_call_score(VkEngine *engine, const VkRow *call)
                      VK_METHOD_ROLE, of);
     g_autoptr(GError) error = NULL;
     g_autoptr(VkRow) source = vk_snapshot(engine, vk_row_get(call, "version"), &error);
-    if (source)
+    if (!error)
         return score(engine, source, call, VK_METHOD_ROLE, engine->parent);
     VkRow *event = vk_row_new();
     vk_row_set(event, "event", "note");

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEPTH_LIMIT = 24, HASH_DIGITS = 16 };
+enum { PATH_LIMIT = 500, HASH_DIGITS = 16 };
 enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
 
 bool vk_path_is_inner(const char *relative)
@@ -196,7 +196,7 @@ static char **names_at(int folder)
     return names ? names : g_new0(char *, 1);
 }
 
-static void copy_folder(int from, int to, int depth, Copy *copy)
+static void copy_folder(int from, int to, size_t path_length, Copy *copy)
 {
     g_auto(GStrv) names = names_at(from);
     g_auto(GStrv) present = names_at(to);
@@ -210,14 +210,15 @@ static void copy_folder(int from, int to, int depth, Copy *copy)
     }
     for (char **name = names; *name && copy->left.files > 0; name++) {
         struct stat status;
-        if (is_ignored(copy, *name) || fstatat(from, *name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        const size_t length = path_length + strlen(*name) + 1;
+        if (length > PATH_LIMIT || is_ignored(copy, *name) ||
+            fstatat(from, *name, &status, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
         copy->left.files--;
-        const int inner =
-            S_ISDIR(status.st_mode) && depth < DEPTH_LIMIT ? openat(from, *name, FOLDER_FLAGS) : -1;
+        const int inner = S_ISDIR(status.st_mode) ? openat(from, *name, FOLDER_FLAGS) : -1;
         if (inner >= 0) {
             const int target = make_folder_at(to, *name);
-            copy_folder(inner, target, depth + 1, copy);
+            copy_folder(inner, target, length, copy);
             close(target);
             close(inner);
         }
