@@ -39,6 +39,8 @@ static const GArray *price_list(void)
                              rate_of(reader, "cache_write_1h")};
         if (isnan(price.input + price.output + price.cache_read))
             vk_reader_fail(reader, NULL, "input, output and cache_read each need a price");
+        if (price.over > 0 && price.over < 1000)
+            vk_reader_fail(reader, NULL, "over is in tokens, with no mark between the thousands");
         for (const Price *other = (Price *)prices->data; other < (Price *)prices->data + prices->len; other++)
             if (other->model == price.model && other->over == price.over)
                 vk_reader_fail(reader, NULL, "a second price for %s", price.model);
@@ -53,7 +55,7 @@ const char *vk_model_family(const char *model)
     static GRegex *suffix;
     if (!families) {
         families = g_hash_table_new(g_str_hash, g_str_equal);
-        suffix = g_regex_new("(-20\\d\\d-?\\d\\d-?\\d\\d)?(\\[\\w+\\])?$", G_REGEX_RAW, 0, NULL);
+        suffix = g_regex_new("(-20\\d\\d-?\\d\\d-?\\d\\d|-customtools)?(\\[\\w+\\])?$", G_REGEX_RAW, 0, NULL);
     }
     const char *family = g_hash_table_lookup(families, model);
     if (!family) {

@@ -10,7 +10,7 @@ bool vk_price_known(const char *model);
 /* Dollars, or NAN. `prompt` is the size in tokens of one request, on which some prices depend. */
 double vk_price_cost(const char *model, const VkUsage *usage, int64_t prompt);
 
-/* A model's name without the date of its snapshot, or a mark such as [1m]. Interned. */
+/* A model's name without the date of its snapshot, or a mark that its CLI adds, such as [1m]. Interned. */
 const char *vk_model_family(const char *model);
 
 /* Whether `served` is `model`, or a dated snapshot of it. */

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -45,7 +46,8 @@ struct VkSession {
     VkDecoder *stream, *transcript, *record;
 
     VkProgress progress;
-    GHashTable *told; /* the ids of the transcript's events, which a rewritten one would repeat */
+    GHashTable *told;      /* the ids of the transcript's events, which a rewritten one would repeat */
+    GHashTable *strangers; /* the other models that have answered, by their replies' counts */
     bool done, watchdog_failed;
     GString *complaint; /* the end of what the CLI has said of its trouble */
 };
@@ -70,13 +72,32 @@ static void complain(VkSession *session, const char *text, size_t size)
         g_string_erase(complaint, 0, (gssize)(complaint->len - COMPLAINT_SIZE));
 }
 
+/* Codex and Gemini record the model that they asked for. The meter knows which one answered, but not whom, so
+ * a reply is known by its counts. */
+static char *counts_of(const VkUsage *usage)
+{
+    return g_strdup_printf("%" PRId64 " %" PRId64 " %" PRId64, usage->input, usage->output,
+                           usage->cache_read);
+}
+
+static void from_meter(const VkEvent *event, void *data)
+{
+    VkSession *session = data;
+    if (event->kind == VK_EVENT_USAGE && event->model && !vk_model_is(event->model, session->model))
+        g_hash_table_insert(session->strangers, counts_of(&event->usage), g_strdup(event->model));
+    session->handler(event, session->data);
+}
+
 static void check_model(VkSession *session, const VkEvent *event)
 {
     VkProgress *progress = &session->progress;
-    if (!event->subagent && event->model && !progress->other_model &&
-        !vk_model_is(event->model, session->model) &&
-        (!event->session || g_strcmp0(event->session, progress->id) == 0))
-        progress->other_model = vk_printable(event->model);
+    if (event->subagent || progress->other_model ||
+        (event->session && g_strcmp0(event->session, progress->id) != 0))
+        return;
+    g_autofree char *counts = counts_of(&event->usage);
+    const char *model = g_hash_table_lookup(session->strangers, counts) ?: event->model;
+    if (model && !vk_model_is(model, session->model))
+        progress->other_model = vk_printable(model);
 }
 
 static void from_stream(const VkEvent *event, void *data)
@@ -212,7 +233,8 @@ VkSession *vk_session_open(const VkCli *cli, const VkRequest *asked, VkEventHand
                            .err = {-1, -1, -1, 0},
                            .stream = vk_decoder_new(from_stream, session),
                            .transcript = vk_decoder_new(from_transcript, session),
-                           .record = vk_decoder_new(handler, data),
+                           .record = vk_decoder_new(from_meter, session),
+                           .strangers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                            .progress.heard = vk_monotonic(),
                            .told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                            .complaint = g_string_new(NULL)};
@@ -361,6 +383,7 @@ void vk_session_free(VkSession *session)
     vk_decoder_free(session->record);
     vk_invocation_clear(&session->invocation);
     g_hash_table_unref(session->told);
+    g_hash_table_unref(session->strangers);
     g_string_free(session->complaint, TRUE);
     g_free(session->progress.id);
     g_free(session->progress.answer);

@@ -187,6 +187,8 @@ static char *decode_all(VkDecoder *decoder, VkLines *lines, bool named)
             first = g_strdup_printf("%s:%zu: %s", vk_lines_name(lines), number, problem);
     }
     broken -= cut;
+    if (cut)
+        vk_emit(decoder, (VkEvent){VK_EVENT_CLOSE, .estimate = true});
     if (broken)
         return broken > 1 ? g_strdup_printf("%s (and %zu more lines)", first, broken - 1)
                           : g_steal_pointer(&first);

@@ -159,6 +159,11 @@ END
     start_model <<<$'model claude-opus-4-8-20270101\nrun true\nmodel claude-sonnet-4-6\nsay Done.'
     make_run -- claude
     same "$(fact other_models)" claude-sonnet-4-6
+
+    rm -r results
+    start_model <<<$'model gpt-5.4\nsay Done.'
+    make_run -- codex
+    same "$(fact other_models)" gpt-5.4
 }
 
 @test "a subscription's token works, and its cost is labelled; with a key as well the user must choose" {
