@@ -72,15 +72,17 @@ its winner was never measured again"
         '50 5 300 r 8 8 8 invalid NA 900' '60 6 400 t 8 8 8 scored fp32-acc 130' >results/a/result.tsv
     tsv 'time event detail role' '1 agent fresh NA' '15 agent fresh NA' '21 agent fresh judge' '25 intervention NA NA' \
         '26 agent continued NA' '45 intervention NA NA' '55 agent fresh NA' >results/a/events.tsv
+    put results/a/events.tsv data at=19.5 4
+    tsv 'role model output cost_usd' 'worker m 300 3' 'worker small 20 0.25' 'judge m 50 0.5' 'judge m 30 0.25' >results/a/tokens.tsv
     tsv 'tier number tflops' 'fp32-acc 6 129' >results/a/final.tsv
     cp results/a/*.tsv results/b
     put results/b/run.tsv method b
     undrawn vk-report
     same "$(for column in peak_tflops interventions gain_after_intervention iterations gain_per_iteration invalid_scores; do
         summary a $column
-    done | xargs)" "130 2 20 3 15 1"
+    done | xargs)" "130 2 30 3 15 1"
     says "| a | 110.0 | 130.0 | 130.0 | 400 | yes |"
-    says "| a | 6.0 | 16.7% | 2.0 | +20.0 | 3.0 | +15.0 |"
+    says "| a | 6.0 | 16.7% | 2.0 | +30.0 | 3.0 | +15.0 | worker \\\$3.00, worker (small) \\\$0.25, judge \\\$0.75 |"
     says "does not count: the same source failed later" results/a/result.md
     run -0 --separate-stderr vk-compare results/spend.tsv
     same "$(values spend | head -1) $(values mean_a | head -1)" "tokens=200 110"

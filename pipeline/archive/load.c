@@ -251,12 +251,16 @@ static void take_final(VkArchive *archive, Record *record, void *data G_GNUC_UNU
 
 static void take_event(VkArchive *archive, Record *record, void *data)
 {
-    enum { EVENT, EVENT_TIME, EVENT_ROLE, EVENT_DETAIL, EVENT_SCORE };
+    enum { EVENT, EVENT_TIME, EVENT_ROLE, EVENT_DETAIL, EVENT_SCORE, EVENT_DATA };
     const Findings *findings = data;
     const char *event = text_at(record, EVENT);
     const double time = number_at(record, EVENT_TIME);
     if (g_str_equal(event, "intervention")) {
-        g_array_append_val(archive->interventions, time);
+        /* One that a CLI made by itself is logged when it is noticed, and says when it happened. */
+        g_autofree char *words = g_strconcat(" ", text_at(record, EVENT_DATA), NULL);
+        const char *at = strstr(words, " at=");
+        const double happened = at && g_ascii_isdigit(at[4]) ? g_ascii_strtod(at + 4, NULL) : time;
+        g_array_append_val(archive->interventions, happened);
     } else if (g_str_equal(event, "agent")) {
         if (!g_str_equal(text_at(record, EVENT_DETAIL), "continued") &&
             g_str_equal(text_at(record, EVENT_ROLE), findings->scoring_role))
@@ -270,8 +274,12 @@ static void take_event(VkArchive *archive, Record *record, void *data)
 
 static void take_message(VkArchive *archive, Record *record, void *data G_GNUC_UNUSED)
 {
-    enum { MESSAGE_ROLE, MESSAGE_OUTPUT, MESSAGE_COST };
-    const char *role = text_at(record, MESSAGE_ROLE);
+    enum { MESSAGE_ROLE, MESSAGE_OUTPUT, MESSAGE_COST, MESSAGE_MODEL };
+    const char *role = text_at(record, MESSAGE_ROLE), *model = text_at(record, MESSAGE_MODEL);
+    const bool usual =
+        g_str_equal(model, VK_NA) || g_str_has_prefix(model, vk_row_get(archive->manifest, "model"));
+    g_autofree char *with_model = usual ? NULL : g_strdup_printf("%s (%s)", role, model);
+    role = usual ? role : with_model;
     guint at = 0;
     while (at < archive->roles->len &&
            !g_str_equal(g_array_index(archive->roles, VkRoleSpend, at).role, role))
@@ -314,9 +322,9 @@ VkArchive *vk_archive_load(const char *folder, GError **error)
          check_numbers},
         {"final.tsv", VK_COLUMNS("tier", "number", "tflops"), VK_COLUMNS("tier", "number", "tflops"),
          take_final},
-        {"events.tsv", VK_COLUMNS("event", "time"), VK_COLUMNS("event", "time", "role", "detail", "score"),
-         take_event},
-        {"tokens.tsv", VK_COLUMNS("output"), VK_COLUMNS("role", "output", "cost_usd"), take_message},
+        {"events.tsv", VK_COLUMNS("event", "time"),
+         VK_COLUMNS("event", "time", "role", "detail", "score", "data"), take_event},
+        {"tokens.tsv", VK_COLUMNS("output"), VK_COLUMNS("role", "output", "cost_usd", "model"), take_message},
     };
     bool whole = read_scores(archive, &findings, error);
     for (size_t i = 0; whole && i < G_N_ELEMENTS(others); i++)

@@ -22,7 +22,7 @@ typedef struct {
 } VkScore;
 
 typedef struct {
-    const char *role;
+    const char *role; /* with the model, if that is not the run's */
     double tokens, cost_usd;
 } VkRoleSpend;
 

@@ -8,7 +8,6 @@
 #include "plot/parallel.h"
 #include "plot/words.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -95,54 +94,6 @@ void vk_chart_row(VkChart *chart, const char *arm, const char *other, const doub
         g_string_append(g_string_append_c(chart->data, '\t'),
                         isfinite(values[i]) ? vk_words("%.7g", values[i]).text : VK_NA);
     g_string_append_c(chart->data, '\n');
-}
-
-static double median_of(const GPtrArray *runs, const char *column)
-{
-    g_autoptr(GArray) values = vk_column_values(runs, column, false);
-    return values->len ? gsl_stats_median(&g_array_index(values, double, 0), 1, values->len) : NAN;
-}
-
-static double add_level(VkChart *chart, const char *what, double tflops, double mhz, const char *device,
-                        bool ceiling)
-{
-    if (!(tflops > 0))
-        return 0;
-    g_autofree char *name =
-        g_strdup_printf("%s%s%s%s: %s", device ? device : "", device ? ", " : "", what,
-                        mhz > 0 ? vk_words(" at %.0f MHz", mhz).text : "", vk_rate(tflops).text);
-    VK_POINT(chart->figure, "levels", tflops, ceiling, vk_figure_item(chart->figure, "level", name));
-    return tflops;
-}
-
-double vk_chart_levels(VkChart *chart)
-{
-    g_autoptr(GPtrArray) devices = vk_distinct_values(chart->board->runs, "device");
-    double highest = 0;
-    for (guint d = 0; d < devices->len; d++) {
-        g_autoptr(GPtrArray) runs = g_ptr_array_new();
-        double nominal = NAN;
-        for (guint i = 0; i < chart->board->runs->len; i++) {
-            VkRow *run = chart->board->runs->pdata[i];
-            if (!vk_row_is(run, "device", devices->pdata[d]))
-                continue;
-            g_ptr_array_add(runs, run);
-            if (!vk_row_is(run, "tflops", VK_NA) && vk_row_is(run, "ceiling", VK_NA))
-                nominal =
-                    fmax(nominal, vk_row_number(vk_archive_of(chart->study, run)->manifest, "peak_tflops"));
-        }
-        const char *device = devices->len > 1 ? devices->pdata[d] : NULL;
-        g_autoptr(GPtrArray) vendors = vk_distinct_values(runs, "vendor");
-        const char *vendor = "vendor library";
-        for (guint i = 0; i < vendors->len; i++)
-            vendor = g_str_equal(vendors->pdata[i], VK_NA) ? vendor : vendors->pdata[i];
-        highest = fmax(highest, add_level(chart, "nominal peak", nominal, NAN, device, true));
-        highest = fmax(highest, add_level(chart, "ceiling", median_of(runs, "ceiling"),
-                                          median_of(runs, "mhz"), device, true));
-        highest =
-            fmax(highest, add_level(chart, vendor, median_of(runs, "vendor_tflops"), NAN, device, false));
-    }
-    return highest;
 }
 
 double vk_chart_axis(VkChart *chart, VkSpend spend, double span)

@@ -32,9 +32,6 @@ void vk_chart_start(VkChart *chart, const char *scripts, const char *const *bloc
 /* Adds a row of data: two names, then numbers. */
 void vk_chart_row(VkChart *chart, const char *arm, const char *other, const double *values, size_t count);
 
-/* Adds the ceilings and the vendor's rates as the block $levels, and returns the highest, or 0. */
-double vk_chart_levels(VkChart *chart);
-
 /* The unit in which an axis of this spend is drawn, which it names `x_name`. */
 double vk_chart_axis(VkChart *chart, VkSpend spend, double span);
 

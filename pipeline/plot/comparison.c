@@ -2,6 +2,7 @@
 #include "plot/charts.h"
 #include "plot/words.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 enum {
@@ -93,22 +94,74 @@ static double add_mean(const Axis *axis, const VkArm *arm, guint number, double 
     return end;
 }
 
-static double add_arms(const Axis *axis, double highest)
+typedef struct {
+    double tflops;
+    bool ceiling;
+} Level;
+
+static double median_of(const GPtrArray *runs, const char *column)
+{
+    g_autoptr(GArray) values = vk_column_values(runs, column, false);
+    return values->len ? gsl_stats_median(&g_array_index(values, double, 0), 1, values->len) : NAN;
+}
+
+static void add_level(VkChart *chart, GArray *levels, Level level, const char *device, const char *what)
+{
+    if (!(level.tflops > 0))
+        return;
+    g_autofree char *prefix = device ? vk_one_line(device, 28) : NULL;
+    g_autofree char *name = g_strdup_printf("%s%s%s: %s", prefix ? prefix : "", prefix ? ", " : "", what,
+                                            vk_rate(level.tflops).text);
+    vk_figure_item(chart->figure, "level", name);
+    g_array_append_val(levels, level);
+}
+
+static void add_levels_of(VkChart *chart, GArray *levels, const char *device, bool named)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    double nominal = NAN;
+    const char *vendor = "vendor";
+    for (guint i = 0; i < chart->board->runs->len; i++) {
+        VkRow *run = chart->board->runs->pdata[i];
+        if (!vk_row_is(run, "device", device))
+            continue;
+        g_ptr_array_add(runs, run);
+        vendor = vk_row_is(run, "vendor", VK_NA) ? vendor : vk_row_get(run, "vendor");
+        if (!vk_row_is(run, "tflops", VK_NA) && vk_row_is(run, "ceiling", VK_NA))
+            nominal = fmax(nominal, vk_row_number(vk_archive_of(chart->study, run)->manifest, "peak_tflops"));
+    }
+    const double mhz = median_of(runs, "mhz");
+    const char *prefix = named ? device : NULL;
+    add_level(chart, levels, (Level){nominal, true}, prefix, "nominal peak");
+    add_level(chart, levels, (Level){median_of(runs, "ceiling"), true}, prefix,
+              isnan(mhz) ? "ceiling" : vk_words("ceiling at %.0f MHz", mhz).text);
+    add_level(chart, levels, (Level){median_of(runs, "vendor_tflops"), false}, prefix,
+              vk_words("%.*s", (int)strcspn(vendor, " "), vendor).text);
+}
+
+/* The arms and the levels are named in the margin, where their labels make room for each other. */
+static double add_lines(const Axis *axis, const GArray *levels, double highest)
 {
     const GPtrArray *arms = axis->chart->board->arms;
-    g_autofree double *ends = g_new(double, arms->len), *heights = g_new(double, arms->len);
+    const guint count = arms->len + levels->len;
+    g_autofree double *ends = g_new(double, arms->len), *heights = g_new(double, count);
     for (guint i = 0; i < arms->len; i++) {
         const VkArm *arm = arms->pdata[i];
         for (guint j = 0; j < arm->runs->len; j++)
             highest = fmax(highest, add_run(axis, arm->runs->pdata[j], i + 1));
         ends[i] = add_mean(axis, arm, i + 1, &heights[i]);
     }
-    const double top = highest > 0 ? 1.08 * highest : 1;
-    const double pixels = MAX(PLOT_HEIGHT, LABEL_HEIGHT * (arms->len + 1));
-    g_autofree double *labels = g_memdup2(heights, arms->len * sizeof *heights);
-    vk_spread_labels(labels, arms->len, top * LABEL_HEIGHT / pixels, 0, top);
+    for (guint i = 0; i < levels->len; i++)
+        highest = fmax(highest, heights[arms->len + i] = g_array_index(levels, Level, i).tflops);
+    const double top = highest > 0 ? 1.05 * highest : 1;
+    const double pixels = MAX(PLOT_HEIGHT, LABEL_HEIGHT * (count + 1));
+    g_autofree double *labels = g_memdup2(heights, count * sizeof *heights);
+    vk_spread_labels(labels, count, top * LABEL_HEIGHT / pixels, 0, top);
     for (guint i = 0; i < arms->len; i++)
         VK_POINT(axis->chart->figure, "ends", ends[i] / axis->unit, heights[i], i + 1, labels[i]);
+    for (guint i = arms->len; i < count; i++)
+        VK_POINT(axis->chart->figure, "levels", heights[i],
+                 g_array_index(levels, Level, i - arms->len).ceiling, labels[i]);
     vk_figure_number(axis->chart->figure, "plot_height", pixels);
     return top;
 }
@@ -166,12 +219,15 @@ bool vk_make_curves(VkChart *chart)
                                vk_count(apart, "run").text);
     if (paused)
         g_string_append(chart->caption, " The minutes of imported runs include pauses.");
-    const double level = vk_chart_levels(chart);
-    if (level > 0)
+    g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(Level));
+    g_autoptr(GPtrArray) devices = vk_distinct_values(chart->board->runs, "device");
+    for (guint i = 0; i < devices->len; i++)
+        add_levels_of(chart, levels, devices->pdata[i], devices->len > 1);
+    if (levels->len > 0)
         g_string_append(chart->caption,
                         " Levels mark the hardware's ceiling and, where it was measured, the vendor "
                         "library, as medians over the runs.");
-    vk_figure_number(chart->figure, "top", add_arms(&axis, fmax(highest, level)));
+    vk_figure_number(chart->figure, "top", add_lines(&axis, levels, highest));
     vk_figure_number(chart->figure, "span", axis.span / axis.unit);
     return true;
 }

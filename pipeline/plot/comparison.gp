@@ -1,7 +1,9 @@
 # Curves by arm. $runs, $apart and $means have the columns: spend, TFLOPS, arm. $ends has each mean's last
-# point, its arm and the height of its label. $levels has: TFLOPS, whether it is a ceiling, its name.
+# point, its arm and the height of its label. $levels has: TFLOPS, whether it is a ceiling, its label's height.
 high = plot_height + 116
-side = arm_count ? 40 + 6.2 * (longest + 8) : 24
+letters = longest + 8
+do for [i = 1:level_count] { if (strlen(level[i]) > letters) { letters = strlen(level[i]) } }
+side = 40 + 6.2 * letters
 small = side > 330 ? 330 / side : 1
 right = 1.02 * span
 pixel = right / (wide - 72 - side * small)
@@ -17,19 +19,13 @@ set xtics tick(span, 9)
 set xlabel x_name textcolor rgb ink
 set ylabel "best TFLOPS so far" textcolor rgb ink
 
-# A level's name goes under its line if another line lies just above. Low ones go to the right, clear of the
-# rising curves.
-crowded(y) = sum [j = 1:level_count] (d = field($levels[j], 1) - y, d > 0 && d < 18 * top / plot_height)
 do for [i = 1:level_count] {
     y = field($levels[i], 1)
+    row = field($levels[i], 3)
     dash = field($levels[i], 2) > 0 ? 2 : 3
-    set arrow from graph 0, first y to graph 1, first y nohead dashtype dash linecolor rgb grey
-    shift = crowded(y) > 0 ? -0.55 : 0.55
-    if (y > 0.6 * top) {
-        set label level[i] at graph 0.012, first y offset 0, shift textcolor rgb grey front
-    } else {
-        set label level[i] at graph 0.99, first y right offset 0, shift textcolor rgb grey front
-    }
+    set arrow from 0, y to right, y nohead dashtype dash linecolor rgb grey
+    set arrow from right, y to right + 18 * pixel, row nohead linewidth 0.8 linecolor rgb grey
+    set label level[i] at right + 22 * pixel, row font sprintf(",%.1f", 10 * small) textcolor rgb grey
 }
 do for [i = 1:arm_count] {
     y = field($ends[i], 2)

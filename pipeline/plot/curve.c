@@ -98,7 +98,7 @@ static void add_levels(VkFigure *figure, const VkArchive *archive, const VkRow *
     vk_figure_text(figure, "vendor_name",
                    vk_words("%.40s: %s", vk_row_get(run, "vendor"), vk_rate(vendor).text).text);
     const double top = fmax(fmax(highest, vk_row_number(run, "tflops")), fmax(ceiling, vendor));
-    vk_figure_number(figure, "top", top > 0 ? 1.08 * top : 1);
+    vk_figure_number(figure, "top", top > 0 ? 1.05 * top : 1);
 }
 
 bool vk_draw_curve(const VkArchive *archive, const VkRow *run, GError **error)

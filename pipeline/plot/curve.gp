@@ -1,5 +1,5 @@
 # One run. Each datablock has the columns: version, minutes, tokens, TFLOPS, kind of score.
-high = 440.0
+high = 460.0
 panels = tokens > 0 ? 3 : 2
 left = 72.0
 gap = 26.0
@@ -7,6 +7,9 @@ width = (wide - left - 20 - (panels - 1) * gap) / panels
 array span = [places + 0.5, minutes > 0 ? minutes : 1, tokens]
 array unit = [1.0, 1.0, tokens >= 5000 ? 1000.0 : 1.0]
 array axis = [place_name, minutes_name, tokens >= 5000 ? "output tokens (thousands)" : "output tokens"]
+array level = [ceiling, vendor]
+array level_name = [ceiling_name, vendor_name]
+both = ceiling > 0 && vendor > 0
 
 blue = 0x0072b2
 array kind = ["fp32-acc", "relaxed", "fp16-acc", "off-rubric", "invalid", "wrong or failed"]
@@ -18,7 +21,7 @@ shown(y) = y < 0.02 * top ? (k > 3 ? 0.02 * top : y) : y < top ? y : top
 
 set yrange [0:top]
 set tmargin at screen 1 - 56 / high
-set bmargin at screen 108 / high
+set bmargin at screen 128 / high
 
 do for [format in formats] {
     eval "set terminal " . terminal(format, high)
@@ -27,6 +30,7 @@ do for [format in formats] {
     set multiplot
     do for [p = 1:panels] {
         unset label
+        unset arrow
         set lmargin at screen (left + (p - 1) * (width + gap)) / wide
         set rmargin at screen (left + p * (width + gap) - gap) / wide
         set xrange [0:1.03 * span[p] / unit[p]]
@@ -37,16 +41,19 @@ do for [format in formats] {
             eval headings
             set ylabel "TFLOPS" textcolor rgb ink
             set format y "%g"
-            set key at screen 0.5, 46 / high center top vertical maxrows 2 width 1 Left reverse samplen 1.5 textcolor rgb ink
-            if (ceiling > 0) { set label 3 ceiling_name at graph 0.02, first ceiling offset 0, 0.55 textcolor rgb grey front }
+            set key at screen 0.5, 66 / high center top vertical maxrows 2 width 1 Left reverse samplen 1.5 textcolor rgb ink
+            do for [i = 1:2] {
+                if (level[i] > 0) {
+                    start = (both ? (i == 1 ? 215 : 470) : 350) / wide
+                    set arrow from screen start, 14 / high to screen start + 30 / wide, 14 / high \
+                        nohead dashtype i + 1 linecolor rgb grey
+                    set label level_name[i] at screen start + 38 / wide, 14 / high textcolor rgb ink
+                }
+            }
         } else {
             unset ylabel
             set format y ""
             unset key
-        }
-        if (p == 2 && vendor > 0) {
-            side = ceiling > vendor && ceiling < vendor + 0.06 * top ? -0.55 : 0.55
-            set label 4 vendor_name at graph 0.02, first vendor offset 0, side textcolor rgb grey front
         }
         plot -1 notitle, \
             ceiling with lines dashtype 2 linecolor rgb grey notitle, \
