@@ -279,3 +279,16 @@ linked_files() {
 @test "links in the folder give no hold on files outside it" {
     in_each_mode linked_files
 }
+
+finds_nvcc_profile() {
+    mkdir etc
+    echo 'PATH += parts' >etc/nvcc.profile
+    run -0 unshare -m sh -c 'mount -t overlay -o "lowerdir=$PWD/etc:/etc" none /etc && exec "$@"' - \
+        "${confine[@]}" -- cat /etc/nvcc.profile
+    same "$output" 'PATH += parts'
+}
+
+@test "the profile that Debian's nvcc keeps in /etc can be read" {
+    unshare -m mount -t overlay -o "lowerdir=$place:/etc" none /etc || skip "cannot mount"
+    in_each_mode finds_nvcc_profile
+}

@@ -19,6 +19,7 @@ static const char *const SYSTEM[] = {
     "/etc/ld.so.cache",
     "/etc/ld.so.conf",
     "/etc/ld.so.conf.d",
+    "/etc/nvcc.profile", /* how Debian's and Ubuntu's nvcc finds its parts */
     "/etc/os-release",
     "/etc/ssl/certs",
     "/etc/ssl/openssl.cnf",
