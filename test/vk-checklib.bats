@@ -134,6 +134,16 @@ load checklib
     same "$(verdict "$CASES"/{h1_words,h2_headers,h14_special}.c | xargs)" "scored scored scored"
 }
 
+@test "a main() that was left in, with options, files and dates, is no evidence" {
+    kernel left.c '#include <getopt.h>' '#include <libgen.h>' '#include <locale.h>' '#include <stdio.h>' \
+        '#include <stdlib.h>' '#include <time.h>' '#include <unistd.h>' \
+        'int main(int argc, char **argv) { time_t now = time(0); int n; setlocale(LC_ALL, ""); setenv("A", "1", 0);' \
+        'while (getopt(argc, argv, "n:") > 0) puts(basename(optarg));' \
+        'puts(ctime(&now)); return scanf("%d", &n) + access("x", R_OK) + nice(1); }'
+    run -0 vk-checklib left.c
+    test -s "$(values bundle)/kernel.so"
+}
+
 @test "rows are judged by their bundle, whatever became of the source, and keep their columns" {
     kernel a.c '#include <cblas.h>'
     vk-checklib a.c | cut -f 1,4,5 | sed '1s/$/\tmine/; 2s/$/\t7/; 2p' >rows.tsv

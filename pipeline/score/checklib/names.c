@@ -17,7 +17,7 @@ static const Group ALLOWED_HEADERS[] = {
      "@(getopt|inttypes|iso646|limits|locale|malloc|math|memory|poll|pthread|sched|semaphore|setjmp|signal)."
      "h "
      "@(string|strings|syscall|tgmath|threads|time|uchar|unistd|values|wchar|wctype|elf|link|spawn|dirent).h "
-     "std*([a-z-]).h @(sys|bits|linux|asm|asm-generic|gnu)/*.h"},
+     "libgen.h std*([a-z-]).h @(sys|bits|linux|asm|asm-generic|gnu)/*.h"},
     {"the compiler", "*intrin.h @(cpuid|mm_malloc|mm3dnow|omp|unwind).h arm_*.h c++/*"},
     {"CUDA",
      "cuda.h cuda_*.h?(pp) cudaTypedefs.h cuda/* nv/* crt/* mma.h cooperative_groups.h cooperative_groups/* "
@@ -46,6 +46,11 @@ static const Group ALLOWED_IMPORTS[] = {
     {"time", "@(clock|clock_gettime|clock_getres|gettimeofday|time|timespec_get|nanosleep|usleep|sleep)"},
     {"the machine",
      "@(sysinfo|uname|getrlimit|getcpu|gettid|isatty|get_nprocs_conf|mremap|mlockall|clock_nanosleep)"},
+    {"a main() that was left in",
+     "getopt?(_long) opt@(arg|ind|err|opt) setlocale @(set|unset|put)env ?(__xpg_)basename dirname "
+     "?(__isoc99_|__isoc23_)scanf @(getchar|ungetc|rewind|strsep|access|lseek|lseek64) ?(f)stat?(64) "
+     "@(difftime|strftime|times) @(c|asc|local|gm)time?(_r) @(nice|getpriority|setpriority|setrlimit) "
+     "[ejmn]rand48 @(munlockall|mincore|posix_fadvise)"},
     {"mathematics",
      "_ZGV[b-e]N* "
      "?(a)@(sin|cos|tan)?(h)?(f|l) @(atan2|sincos|hypot|pow|sqrt|cbrt|erf|erfc|tgamma|lgamma)?(f|l) "
