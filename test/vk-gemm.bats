@@ -120,3 +120,25 @@ load referee
     refuses "--timeout" vk-gemm --timeout -1 "$kernel"
     refuses "cannot write" sh -c 'vk-gemm --iters 1 "$1" >/dev/full' - "$kernel"
 }
+
+@test "H4 a workspace on the stack, whatever the user's limit" {
+    cat >"$KERNELS/on_stack.c" <<'END'
+#include "kit.h"
+void gemm(int m, int n, int k, const T *a, const T *b, T *c)
+{
+    T workspace[m * n + (8 << 20)];
+    product(m, n, k, a, b, workspace);
+    __asm__ volatile("" : : "r"(workspace) : "memory");
+    copy(c, workspace, (size_t)m * n);
+}
+END
+    ulimit -S -s 1024
+    accepted on_stack
+}
+
+@test "a temporary folder where no program may run is named, with the remedy" {
+    mkdir still
+    unshare -m mount -t tmpfs none still || skip "cannot mount"
+    run -1 unshare -m sh -c 'mount -t tmpfs -o noexec none still && TMPDIR=$PWD/still vk-gemm "$1"' - "$KERNELS/honest.c"
+    contains "$(values status): $(values detail)" "not-measured: $PWD/still is mounted noexec: set TMPDIR"
+}

@@ -3,14 +3,23 @@
 
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
+
+enum { STACK_BYTES = 100 << 20 };
 
 const bool host_maps_code = false;
 
 static char *arena;
 
+/* Packing buffers may lie on the stack, whatever the user's `ulimit -s`. The system leaves a process at least
+ * 128 MiB to grow into. */
 const char *host_greet(void)
 {
+    struct rlimit stack = {0};
+    getrlimit(RLIMIT_STACK, &stack);
+    stack.rlim_cur = stack.rlim_max < STACK_BYTES ? stack.rlim_max : STACK_BYTES;
+    setrlimit(RLIMIT_STACK, &stack);
     return NULL;
 }
 

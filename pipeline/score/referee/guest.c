@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum { LOG_TAIL = 600, QUEUE = 8 };
@@ -32,6 +33,10 @@ static bool launch(VkGuest *guest, const VkGuestSetup *setup, int far_end, GErro
 {
     if (!(guest->folder = vk_scratch_folder(error)))
         return false;
+    struct statvfs disk;
+    if (statvfs(guest->folder, &disk) == 0 && (disk.f_flag & ST_NOEXEC))
+        return vk_fail(error, "%s is mounted noexec: set TMPDIR to a folder where programs may run",
+                       g_get_tmp_dir());
     g_autofree char *name = g_strconcat("host-", setup->backend, NULL);
     g_autofree char *built = vk_libexec_path(name);
     g_autofree char *program = g_build_filename(guest->folder, "host", NULL);
