@@ -22,7 +22,7 @@ load report/helpers
     study 3 6 naive:500 goal:700
     DIFFERENCE=20 undrawn vk-report
     says "No winner yet. goal has the highest mean"
-    says "too few cycles for any verdict: it takes at least 4 of each. To see a true difference of 20.00 TFLOPS takes"
+    says "too few cycles for any verdict: it takes at least 4 of each. To see a true difference of 20.0 TFLOPS takes"
     never_says "wins,"
 }
 
@@ -94,7 +94,7 @@ its winner was never measured again"
     FACTS="effort=low" study 1 3 other:500
     put results/goal_cycle1/final.tsv vendor_tflops 600
     undrawn vk-report
-    says "The CLI version differs between runs that are compared: 2.1 (3 runs of naive and other) and 2.2 (2 runs of goal)"
+    says "The CLI version differs between runs: 2.1 (3 runs of naive and other) and 2.2 (2 runs of goal)"
     says "The isolation differs"
     says "The profiler access differs"
     says "they differ in effort (max, low)"

@@ -142,8 +142,7 @@ static void add_flagged(GPtrArray *caveats, const GPtrArray *runs, const char *w
         }
         g_autofree char *list = vk_join_words(counts, NAME_LIMIT);
         if (counts->len > 1)
-            vk_add_sentence(caveats, "The %s differs between runs that are compared%s: %s.", flagged->name,
-                            where, list);
+            vk_add_sentence(caveats, "The %s differs between runs%s: %s.", flagged->name, where, list);
     }
     g_autofree char *list = vk_join_words(unlogged, G_MAXUINT);
     if (unlogged->len > 0)

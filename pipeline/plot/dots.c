@@ -36,11 +36,11 @@ static const char *name_measure(VkChart *chart)
                    g_str_equal(measure, "tflops") ? "TFLOPS" : "ratio to the vendor library");
     if (!g_str_equal(measure, "tflops"))
         g_string_append(chart->caption,
-                        " Cards or clocks differ, so results are ratios to the vendor library.");
+                        " Devices or clocks differ, so results are ratios to the vendor library.");
     g_autoptr(GPtrArray) runs = vk_runs_of_arms(chart->board->arms);
     if (!vk_common_measure(runs))
         g_string_append(chart->caption,
-                        " Cards or clocks differ between the arms, so their TFLOPS are no ranking.");
+                        " Devices or clocks differ between the arms, so their TFLOPS are no ranking.");
     return measure;
 }
 

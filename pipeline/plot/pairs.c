@@ -236,7 +236,7 @@ static char *note_on(const VkPair *pair)
 {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     if (pair->finding == VK_NO_MEASURE)
-        g_ptr_array_add(notes, g_strdup("cards or clocks differ, and vs_vendor was not logged"));
+        g_ptr_array_add(notes, g_strdup("devices or clocks differ, and vs_vendor was not logged"));
     else if (pair->finding == VK_SINGLE_RUN)
         g_ptr_array_add(notes, g_strdup("one run shows no spread"));
     else if (pair->finding == VK_UNEVEN_SPREAD)
@@ -245,7 +245,7 @@ static char *note_on(const VkPair *pair)
         g_ptr_array_add(notes, g_strdup_printf("too few cycles for any verdict: it takes %zu of each",
                                                pair->fewest_cycles));
     if (pair->measure && !g_str_equal(pair->measure, "tflops"))
-        g_ptr_array_add(notes, g_strdup("cards or clocks differ"));
+        g_ptr_array_add(notes, g_strdup("devices or clocks differ"));
     g_autoptr(GPtrArray) runs = runs_of_pair(pair);
     for (const VkFlagged *flagged = vk_flagged; flagged->column; flagged++) {
         g_autoptr(GPtrArray) values = vk_distinct_values(runs, flagged->column);

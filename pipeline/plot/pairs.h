@@ -19,7 +19,7 @@ typedef enum {
     VK_UNEVEN_SPREAD, /* p is small, but the interval holds zero */
     VK_TOO_FEW,       /* no outcome could have given a verdict */
     VK_SINGLE_RUN,
-    VK_NO_MEASURE, /* cards or clocks differ, and there is no ratio to go by */
+    VK_NO_MEASURE, /* devices or clocks differ, and there is no ratio to go by */
 } VkFinding;
 
 typedef struct {

@@ -40,12 +40,13 @@ static void put_setting(VkPage *page, const VkStudy *study, const VkBoard *board
     g_autofree char *hardware = vk_join_words(devices, 4), *headline = vk_headline(study, board, arms);
     const char *measure = vk_common_measure(runs);
     vk_page_lead(page, headline);
-    vk_page_paragraph(page, "Worker: %s. Device: %s. Budget per run: %s. Spend is the mean per run.%s",
-                      worker, hardware, budget,
-                      !measure ? " Cards or clocks differ, so this order is no ranking."
-                      : g_str_equal(measure, "tflops")
-                          ? ""
-                          : " Cards or clocks differ, so the order follows the ratio to the vendor library.");
+    vk_page_paragraph(
+        page, "Worker: %s. Device: %s. Budget per run: %s. Spend is the mean per run.%s", worker, hardware,
+        budget,
+        !measure ? " Devices or clocks differ, so this order is no ranking."
+        : g_str_equal(measure, "tflops")
+            ? ""
+            : " Devices or clocks differ, so the order follows the ratio to the vendor library.");
     vk_put_leaderboard(page, arms);
 }
 

@@ -109,9 +109,10 @@ static void put_level(VkPage *page, const VkStudy *study, const VkArm *arm, VkSp
         vk_row_format(rows->pdata[i], table);
     }
     const VkEstimate best = vk_column_mean(rows, measure, true);
-    const VkWords mean = g_str_equal(measure, "tflops") ? vk_rate(best.value) : vk_ratio(best.value);
-    vk_page_cell(page,
-                 isnan(best.hi) ? mean.text : vk_words("%s ± %s", mean.text, vk_margin(best).text).text);
+    const bool ratio = !g_str_equal(measure, "tflops");
+    const VkWords mean = ratio ? vk_ratio(best.value) : vk_rate(best.value);
+    const VkWords margin = ratio ? vk_words("%.3f", best.hi - best.value) : vk_margin(best);
+    vk_page_cell(page, isnan(best.hi) ? mean.text : vk_words("%s ± %s", mean.text, margin.text).text);
 }
 
 static bool put_table(VkPage *page, const VkStudy *study, const VkBoard *board, const GPtrArray *kin,
@@ -160,7 +161,8 @@ void vk_put_equal_spend(VkPage *page, const VkStudy *study, const VkBoard *board
                             "one with no kernel "
                             "yet counts as 0. The levels are half of what the most frugal arm spends, all of "
                             "that, and enough "
-                            "for the longest run. For verdicts at these levels, run vk-compare on spend.tsv."
+                            "for the longest run. The frontier goes by the final results. For verdicts at "
+                            "these levels, run vk-compare on spend.tsv."
                           : "No two arms logged a spend by which they could be compared.");
 }
 

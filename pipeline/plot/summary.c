@@ -44,7 +44,7 @@ static void set_apart(VkRow *row, const VkArchive *archive)
     if (vk_row_is(manifest, "state", "running"))
         vk_row_set(row, "apart", "still running, or killed");
     else if (!vk_row_is(manifest, "state", "finished") && !vk_row_is(manifest, "stop_reason", "fault"))
-        vk_row_set(row, "apart", "stopped, and can go on");
+        vk_row_set(row, "apart", "stopped: make run resumes it, and make finish closes it");
     else if (why)
         vk_row_set(row, "apart", why);
     else if (!vk_row_is(manifest, "other_models", VK_NA))

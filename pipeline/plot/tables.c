@@ -62,11 +62,10 @@ static VkWords gain_of(const VkArm *arm, const char *column)
     const VkEstimate mean = vk_estimate_mean(vk_sample_of(gains));
     if (gains->len == 0)
         return vk_words("%s", "");
-    return vk_words(
-        "%s%s%s", vk_gain(mean.value).text,
-        gains->len > 1 ? vk_words(" ± %s", vk_gain(mean.hi - mean.value).text + (mean.hi > mean.value)).text
-                       : "",
-        gains->len < arm->runs->len ? vk_words(" in %s", vk_count(gains->len, "run").text).text : "");
+    return vk_words("%s%s%s", vk_gain(mean.value).text,
+                    gains->len > 1 ? vk_words(" ± %s", vk_size(mean.hi - mean.value).text).text : "",
+                    gains->len < arm->runs->len ? vk_words(" in %s", vk_count(gains->len, "run").text).text
+                                                : "");
 }
 
 static VkWords mean_count(const VkArm *arm, const char *column)

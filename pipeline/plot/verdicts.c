@@ -26,7 +26,7 @@ static void append_evidence(GString *text, const VkPair *pair)
     const VkArm *ahead = leader_of(pair), *behind = other_than(pair, ahead);
     const VkEstimate diff = pair->diff;
     const VkEstimate lead = ahead == pair->a ? diff : (VkEstimate){-diff.value, -diff.hi, -diff.lo};
-    g_string_append_printf(text, "%s%s (95%% interval %s; p %s; %u and %u runs", vk_rate(lead.value).text,
+    g_string_append_printf(text, "%s%s (95%% interval %s; p %s; %u and %u runs", vk_size(lead.value).text,
                            unit_of(pair->measure), vk_interval(lead).text,
                            pair->p < 0.001 ? "< 0.001" : vk_words("= %.3f", pair->p).text, ahead->runs->len,
                            behind->runs->len);
@@ -48,7 +48,7 @@ static void append_advice(GString *text, const VkPair *pair)
         g_string_append(text, " The test alone would decide, but the interval holds zero.");
     if (isnan(needed) || (pair->finding == VK_TOO_FEW && needed == (double)pair->fewest_cycles))
         return;
-    g_string_append_printf(text, " To see a true difference of %s%s takes ", vk_rate(pair->difference).text,
+    g_string_append_printf(text, " To see a true difference of %s%s takes ", vk_size(pair->difference).text,
                            unit_of(pair->measure));
     if (needed > 500)
         g_string_append(text, "over 500 cycles of each.");
@@ -64,7 +64,7 @@ static char *sentence_on(const VkPair *pair)
 {
     if (pair->finding == VK_NO_MEASURE)
         return g_strdup_printf(
-            "%s and %s cannot be compared: their cards or clocks differ, and the ratio to the "
+            "%s and %s cannot be compared: their devices or clocks differ, and the ratio to the "
             "vendor library was not logged.",
             pair->a->title, pair->b->title);
     const VkArm *ahead = leader_of(pair), *behind = other_than(pair, ahead);

@@ -25,9 +25,14 @@ VkWords vk_rate(double value)
     return isfinite(value) ? vk_words("%.*f", decimals_for(value, 4), value) : unknown;
 }
 
+VkWords vk_size(double value)
+{
+    return isfinite(value) ? vk_words("%.*f", decimals_for(value, 3), fabs(value)) : unknown;
+}
+
 VkWords vk_gain(double value)
 {
-    return isfinite(value) ? vk_words(value == 0 ? "%.*f" : "%+.*f", decimals_for(value, 3), value) : unknown;
+    return vk_words("%s%s", value > 0 ? "+" : value < 0 ? "-" : "", vk_size(value).text);
 }
 
 VkWords vk_interval(VkEstimate estimate)

@@ -13,7 +13,8 @@ typedef struct {
 VkWords vk_words(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 VkWords vk_rate(double value);                    /* 206.8, 0.1034 */
-VkWords vk_gain(double value);                    /* +1.300 */
+VkWords vk_size(double value);                    /* 1.30, of a difference either way */
+VkWords vk_gain(double value);                    /* +1.30 */
 VkWords vk_interval(VkEstimate estimate);         /* 195.2 to 210.0 */
 VkWords vk_margin(VkEstimate estimate);           /* 7.4: half the interval, to the decimals of vk_rate */
 VkWords vk_percent(double value);                 /* 66.3% */
