@@ -174,7 +174,7 @@ static VkRow *serve(VkEngine *engine)
         return NULL;
     const VkRow *manifest = engine->manifest;
     const char *type = vk_row_get(manifest, "float");
-    if (g_strv_length(words) < 2) {
+    if (g_strv_length(words) != 3 || !g_strv_contains(VK_COLUMNS("facts", "hold", "run"), words[0])) {
         decline(worker->desk, "That is no request.");
     } else if (!g_str_equal(words[1], type) && !g_str_equal(words[1], "any")) {
         decline(worker->desk, "This task is --float %s.", type);
@@ -183,10 +183,8 @@ static VkRow *serve(VkEngine *engine)
         vk_desk_answer(worker->desk, VK_EXIT_DONE, facts);
     } else if (g_str_equal(words[0], "hold")) {
         lend_device(engine, worker->desk);
-    } else if (g_str_equal(words[0], "run") && words[2]) {
-        return take_submission(engine, words[2]);
     } else {
-        decline(worker->desk, "That is no request.");
+        return take_submission(engine, words[2]);
     }
     return NULL;
 }

@@ -118,8 +118,10 @@ static void on_event(const VkEvent *event, void *data)
             log_signal(engine, "answered", NULL, NULL);
     } else if (event->kind == VK_EVENT_GOAL) {
         log_signal(engine, "goal_", event->name, event->text);
+        g_autofree char *at = isnan(event->time) ? NULL : g_strdup_printf(VK_TIME_FORMAT, event->time);
         if (g_strcmp0(event->name, "not-met") == 0)
-            vk_journal_log(engine->journal, "intervention", session->number, event->text, NULL);
+            vk_journal_log(engine->journal, "intervention", session->number, event->text,
+                           VK_COLUMNS("at", at));
     } else if (event->kind == VK_EVENT_WORKFLOW) {
         log_signal(engine, "workflow_", event->name, event->text);
     } else if (event->kind == VK_EVENT_RETRY && event->seconds > 0) {
@@ -182,7 +184,11 @@ static VkSandbox *confine(VkEngine *engine, Rooms *rooms, const VkCommand *comma
         .file_limit = (size_t)FILE_LIMIT_GIB << 30,
         .process_limit = PROCESS_LIMIT,
     };
-    return vk_sandbox_start(&confinement, command, NULL);
+    g_auto(GStrv) env = g_environ_setenv(g_strdupv((char **)command->env), "GIT_CONFIG_NOSYSTEM", "1", TRUE);
+    VkCommand own = *command;
+    /* Git gives up where it can see the system's settings but not read them, as under Landlock. */
+    own.env = (const char *const *)env;
+    return vk_sandbox_start(&confinement, &own, NULL);
 }
 
 static void start_cli(VkEngine *engine, VkWorker *worker, Rooms *rooms, VkRequest request)

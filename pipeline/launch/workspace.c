@@ -75,6 +75,7 @@ static bool is_committed(VkEngine *engine)
                                  "[ -z \"$changes\" ]";
     const char *const *argv = VK_ARGV("sh", "-c", script);
     VkCommand command = VK_COMMAND(argv);
+    command.env = VK_ARGV("GIT_CONFIG_NOSYSTEM=1");
     command.out = command.err = vk_memory_file(NULL, 0);
     const VkConfinement confinement = {.folder = engine->box->main, .file_limit = 64 << 20};
     g_autoptr(VkSandbox) sandbox = vk_sandbox_start(&confinement, &command, NULL);

@@ -128,10 +128,10 @@ done
 END
     RANDOM=1
     for ((kills = 0; kills < 50; kills++)); do
-        lines=$(grep -sc . results/r/events.tsv) || lines=0
+        length=$(grep -sc . results/r/events.tsv) || length=0
         vk-run --method ratchet --run r --agent ./agent 2>>log 3>&- &
         # Most kills fall somewhere in the work, and every fifth in the start.
-        ((kills % 5 == 0)) || eventually journal_is_longer "$lines"
+        ((kills % 5 == 0)) || eventually journal_is_longer "$length"
         sleep "0.0$(printf %02d $((RANDOM % 80)))"
         kill -KILL $!
         wait $! || same $? 137
@@ -176,6 +176,7 @@ echo '#include "gemm.h"
 void gemm(int, int, int, const float *, const float *, float *) {}' >src/gemm_f32_v1.cu
 PATH=~:$PATH ./task1.sh profile --float f32 --ver 1 -- --section Occupancy && test -x build/gemm_f32_v1
 END
+    tsv 'ncu ok NA NA' >"$SCRIPTED/doctor"
     SCRIPTED_BACKEND=cuda SCRIPTED_ARCH=sm_90a play
     same "$(cat results/r/logs/stdout.txt)" "ncu --profile-from-start off --section Occupancy build/gemm_f32_v1 4096 4096 4096"
     same "$(events profile session)" 1
