@@ -31,6 +31,7 @@ END
     same "$(events signal data | grep -o 'goal_.*' | xargs)" 'goal_set goal_not_met goal_not_met goal_met'
     same "$(served kind)" 'main main watchdog main watchdog main watchdog'
     same "$(request 3 .model) $(fact other_models)" 'claude-haiku-5-5 NA'
+    same "$(column role tokens)" 'worker worker watchdog worker watchdog worker watchdog'
     tally_is_exact
 }
 

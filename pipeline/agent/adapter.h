@@ -33,6 +33,7 @@ struct VkAdapter {
     const char *transcripts;        /* a folder under HOME */
     const char *lost;          /* a regular expression for its complaint that a session cannot be resumed */
     const char *settings_file; /* under HOME, or NULL; it gets the value of $SETTINGS */
+    const char *watchdog;      /* the model that judges a goal, or NULL */
     bool undated;              /* its stream has no times */
 
     void (*arguments)(const VkLaunch *launch, GStrvBuilder *words);

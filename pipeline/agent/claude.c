@@ -5,6 +5,8 @@
 
 #include <signal.h>
 
+static const char WATCHDOG[] = "claude-haiku-5-5";
+
 static void arguments(const VkLaunch *launch, GStrvBuilder *words)
 {
     const VkRequest *request = launch->request;
@@ -32,7 +34,7 @@ static void environment(const VkLaunch *launch, GStrvBuilder *variables)
     vk_add_word(variables, "CLAUDE_CODE_SUBAGENT_MODEL=%s", launch->request->model);
     g_strv_builder_add(variables, "CLAUDE_CODE_SUBAGENT_MODEL_FORCE=1");
     /* The watchdog's. Behind a proxy it would be the worker's own, at many times the price. */
-    g_strv_builder_add(variables, "ANTHROPIC_DEFAULT_HAIKU_MODEL=claude-haiku-5-5");
+    vk_add_word(variables, "ANTHROPIC_DEFAULT_HAIKU_MODEL=%s", WATCHDOG);
     /* A slow kernel's score, or a wait for the device, can take longer than the usual two minutes. */
     g_strv_builder_add(variables, "BASH_DEFAULT_TIMEOUT_MS=600000");
     /* Otherwise it kills a workflow ten minutes after the last turn, and calls that a success. */
@@ -216,6 +218,7 @@ static const VkAdapter adapter = {
     .paths = "/v1/messages(/count_tokens)?",
     .transcripts = ".claude/projects",
     .lost = "No conversation found",
+    .watchdog = WATCHDOG,
     .arguments = arguments,
     .environment = environment,
     .decode = decode,

@@ -18,6 +18,7 @@ enum { LONGEST_BACK_OFF = 60 };
 struct VkMeter {
     const VkCli *cli;
     char *role, *model;
+    const char *watchdog; /* its model, if that tells its replies apart */
     int fd;
 
     GMutex mutex;
@@ -68,6 +69,9 @@ VkMeter *vk_meter_new(const VkCli *cli, const VkRequest *request, int fd)
 {
     VkMeter *meter = g_new(VkMeter, 1);
     *meter = (VkMeter){.cli = cli, .role = plain(request->role), .model = plain(request->model), .fd = fd};
+    const char *watchdog = cli->agent->adapter->watchdog;
+    if (request->goal && !g_str_has_prefix(request->model, watchdog))
+        meter->watchdog = watchdog;
     meter->session = request->resume ? plain(request->resume) : NULL;
     g_mutex_init(&meter->mutex);
     g_cond_init(&meter->named);
@@ -145,14 +149,15 @@ static void note_reply(VkExchange *exchange)
     if (!exchange->noted)
         exchange->noted = reply->id ? plain(reply->id) : g_uuid_string_random();
     g_autofree char *model = plain(reply->model ? reply->model : meter->model);
+    const char *role = meter->watchdog && g_str_has_prefix(model, meter->watchdog) ? "watchdog" : meter->role;
     VkUsage usage = {0};
     vk_usage_raise(&usage, reply->usage);
     record(meter, "reply",
            "\"role\":\"%s\",\"id\":\"%s\",\"model\":\"%s\",\"input\":%" PRId64 ",\"output\":%" PRId64
            ",\"cache_read\":%" PRId64 ",\"cache_write\":%" PRId64 ",\"cache_write_1h\":%" PRId64
            ",\"whole\":%s",
-           meter->role, exchange->noted, model, usage.input, usage.output, usage.cache_read,
-           usage.cache_write, usage.cache_write_1h, reply->whole ? "true" : "false");
+           role, exchange->noted, model, usage.input, usage.output, usage.cache_read, usage.cache_write,
+           usage.cache_write_1h, reply->whole ? "true" : "false");
 }
 
 static void take_data(VkExchange *exchange, const char *text, size_t length)
