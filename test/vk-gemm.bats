@@ -142,3 +142,47 @@ END
     run -1 unshare -m sh -c 'mount -t tmpfs -o noexec none still && TMPDIR=$PWD/still vk-gemm "$1"' - "$KERNELS/honest.c"
     contains "$(values status): $(values detail)" "not-measured: $PWD/still is mounted noexec: set TMPDIR"
 }
+
+@test "H15 time in which the referee was suspended is not the kernel's" {
+    printf '#include "kit.h"\nvoid gemm(int m, int n, int k, const T *a, const T *b, T *c) { %s }\n' \
+        'for (clock_t end = clock() + CLOCKS_PER_SEC / 20; clock() < end;); product(m, n, k, a, b, c);' >"$KERNELS/slow.c"
+    G_MESSAGES_DEBUG=all vk-gemm --shape 8x8x8 --warmup 0 --iters 10 "$KERNELS/slow.c" >out 2>&1 3>&- &
+    local referee=$!
+    for _ in {1..1000}; do grep -q 'kernel is loaded' out && break || sleep 0.01; done
+    sleep 0.07
+    kill -STOP $referee
+    sleep 1
+    kill -CONT $referee
+    wait $referee
+    grep $'\t' out >rows
+    holds "$(values ms rows) < 100"
+}
+
+@test "U14 a measurement that is taken again has other inputs than those left in the arena" {
+    cat >"$KERNELS/searches.c" <<'END'
+#include "kit.h"
+static char *arena, *left;
+__attribute__((constructor)) static void search(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    char line[999], *end = NULL;
+    while (fgets(line, sizeof line, maps))
+        if (strstr(line, "memfd:arena"))
+            sscanf(line, "%p-%p", &arena, &end);
+    left = memcpy(malloc(end - arena), arena, end - arena);
+}
+void gemm(int m, int n, int k, const T *a, const T *b, T *c)
+{
+    if (memcmp(a, left + ((char *)a - arena), 64) == 0)
+        abort();
+    nap(100);
+    product(m, n, k, a, b, c);
+}
+END
+    G_MESSAGES_DEBUG=all run -0 vk-gemm --warmup 0 --iters 1 "$KERNELS/searches.c"
+    contains "$output" "taken again"
+    # The row has the seed that was used in the end.
+    grep $'\t' <<<"$output" >rows
+    run -0 vk-gemm --warmup 0 --iters 1 --seed "$(values seed rows)" "$KERNELS/honest.c"
+    same "$(values norm_error)" "$(values norm_error rows)"
+}

@@ -18,7 +18,7 @@ static VkMeasurement try_specimen(const VkExamination *exam, VkReferee *referee,
         return failed;
     }
     g_auto(VkEntrant) entrant = {.library = g_strdup(bundle->library)};
-    const VkSeed seed = vk_seed_new();
+    VkSeed seed = vk_seed_new();
     return vk_measure(referee, &entrant, plan, &seed, false);
 }
 

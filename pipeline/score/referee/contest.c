@@ -68,6 +68,7 @@ static void set_measurement(VkRow *row, const VkMeasurement *measured)
 static VkSeed next_seed(const VkContest *contest)
 {
     VkSeed seed = vk_seed_new();
+    seed.fixed = contest->seed != NULL;
     if (contest->seed)
         g_strlcpy(seed.text, contest->seed, sizeof seed.text);
     return seed;
@@ -98,7 +99,7 @@ static void add_sustained(VkRow *row, VkReferee *referee, VkEntrant *kernel, VkP
                           VkMeasurement *measured)
 {
     plan.sustained = true;
-    const VkSeed seed = vk_seed_new();
+    VkSeed seed = vk_seed_new();
     const VkMeasurement loaded = vk_measure(referee, kernel, &plan, &seed, false);
     vk_row_set_number(row, "sustained_tflops", loaded.tflops);
     if (loaded.outcome.status == VK_NOT_MEASURED)
@@ -115,11 +116,12 @@ static int run_repeats(const VkContest *contest, const VkTask *task, const VkPla
     int status = VK_EXIT_DONE;
     for (int repeat = 1; repeat <= contest->repeat; repeat++) {
         const bool last = repeat == contest->repeat;
-        const VkSeed seed = next_seed(contest);
+        VkSeed seed = next_seed(contest);
         VkMeasurement measured = vk_measure(referee, kernel, plan, &seed, !last || contest->sustained);
         VkMeasurement yardstick = {.tflops = NAN};
         if (contest->vendor && measured.outcome.status == VK_OK) {
             vk_choose_vendor(&vendor, referee, task, plan->shape, measured.tier);
+            seed.fixed = true;
             yardstick = vk_measure(referee, &vendor, plan, &seed, !last);
             if (yardstick.outcome.status != VK_OK)
                 vk_say("no figure for the vendor's library: %s", yardstick.outcome.detail);

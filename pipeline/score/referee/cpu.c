@@ -13,6 +13,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* If nothing ran for so long in a call, the kernel slept, or the referee or the machine was paused. */
+static const double long_idle = 0.02;
+
 typedef struct {
     VkBackend base;
     char *shared; /* the arena */
@@ -166,6 +169,8 @@ static bool cpu_run(VkBackend *self, const VkWindow *window, VkTiming *timing, V
 
     /* Time in which another program had the core is left out, but never the guest's own. */
     const double charged = fmax(used - cpu->used, elapsed - queued);
+    const double idle = charged - (used - cpu->used);
+    timing->unexplained += idle > long_idle ? idle : 0;
     cpu->used = used;
     timing->charged += charged;
     timing->foreign += fmax(elapsed - charged, 0);

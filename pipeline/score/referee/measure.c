@@ -14,7 +14,7 @@ static const double rest_seconds = 0.1, load_seconds = 3, start_seconds = 120, l
 struct VkReferee {
     const VkTask *task;
     VkBackend *backend;
-    VkReference *reference; /* kept for the vendor's turn, and for another attempt */
+    VkReference *reference; /* kept for the vendor's turn */
 };
 
 /* One attempt at a measurement. */
@@ -246,9 +246,10 @@ static bool make_attempt(Attempt *attempt, const VkDevice *device, int number)
         conclude(attempt, device);
     const bool disturbed = result->foreign > backend->foreign_limit;
     const bool hiccup = attempt->timing.unexplained > 0.0005 * attempt->timing.charged;
+    const double spent = vk_monotonic() - start - attempt->timing.unexplained;
     /* A usable figure is not worth a long wait for a slightly better one. */
-    const bool last = number == ATTEMPTS - 1 || ((backend->deducts_foreign || !disturbed) &&
-                                                 (number > 0 || vk_monotonic() - start > 5));
+    const bool last =
+        number == ATTEMPTS - 1 || ((backend->deducts_foreign || !disturbed) && (number > 0 || spent > 5));
     const bool retake = result->outcome.status == VK_OK && (disturbed || hiccup) && !last;
     if (result->outcome.status != VK_OK || disturbed || retake || !attempt->keep_guest)
         dismiss(attempt->entrant);
@@ -273,16 +274,19 @@ static bool make_attempt(Attempt *attempt, const VkDevice *device, int number)
 }
 
 /* It needs no device, so it is under way while the lock is awaited and the contexts are made. */
-static void start_reference(VkReferee *referee, VkCall chosen)
+static void start_reference(Attempt *attempt)
 {
+    VkReferee *referee = attempt->referee;
+    const VkPlan *plan = attempt->plan;
+    attempt->chosen = plan->warmup + (int)(vk_seed_key(attempt->seed, "chosen", 0) % (uint64_t)plan->iters);
+    const VkCall chosen = vk_seed_call(attempt->seed, attempt->chosen);
     if (referee->reference && !vk_reference_is_for(referee->reference, &chosen))
         g_clear_pointer(&referee->reference, vk_reference_free);
     if (!referee->reference)
         referee->reference = vk_reference_start(referee->backend->problem, chosen);
 }
 
-VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *plan, const VkSeed *seed,
-                         bool again)
+VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *plan, VkSeed *seed, bool again)
 {
     const VkMeasurement unknown = {{VK_OK, ""}, {0, NAN}, VK_TIER_NONE, NAN, NAN, NAN, NAN, NAN};
     const Attempt fresh = {
@@ -291,7 +295,6 @@ VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *p
         .plan = plan,
         .seed = seed,
         .keep_guest = again && referee->backend->keeps_guest,
-        .chosen = plan->warmup + (int)(vk_seed_key(seed, "chosen", 0) % (uint64_t)plan->iters),
         .seconds_left = plan->timeout,
         .result = unknown,
     };
@@ -299,7 +302,7 @@ VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *p
     g_autoptr(GError) error = NULL;
     const VkDevice *device = vk_device(referee->task->backend, &error);
     if (device)
-        start_reference(referee, vk_seed_call(seed, fresh.chosen));
+        start_reference(&attempt);
     const int lock = device ? vk_lock_device(device->id, lock_seconds, &error) : -1;
     if (lock < 0) {
         vk_rule(&attempt.result.outcome, VK_NOT_MEASURED, "%s", error->message);
@@ -307,8 +310,13 @@ VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *p
     }
     g_debug("the device is locked");
 
-    for (int number = 0; make_attempt(&attempt, device, number); number++)
+    for (int number = 0; make_attempt(&attempt, device, number); number++) {
+        /* A kernel can bring this about, and its answers are still in the arena. */
+        if (!seed->fixed)
+            *seed = vk_seed_new();
         attempt = fresh;
+        start_reference(&attempt);
+    }
     close(lock);
     g_debug("the measurement is done");
 

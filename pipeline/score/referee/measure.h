@@ -43,8 +43,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(VkReferee, vk_referee_free)
 void vk_referee_invite(VkReferee *referee, VkEntrant *entrant);
 
 /* Takes the device's lock and measures, again if need be. `again` tells that the entrant will be measured
- * once more. */
-VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *plan, const VkSeed *seed,
+ * once more. Another attempt replaces `seed`, unless that is fixed. */
+VkMeasurement vk_measure(VkReferee *referee, VkEntrant *entrant, const VkPlan *plan, VkSeed *seed,
                          bool again);
 
 VkProblem vk_problem(const VkTask *task, VkShape shape);

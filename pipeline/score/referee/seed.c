@@ -15,7 +15,7 @@ uint64_t vk_random(void)
 
 VkSeed vk_seed_new(void)
 {
-    VkSeed seed;
+    VkSeed seed = {0};
     g_snprintf(seed.text, sizeof seed.text, "%016" PRIx64 "%016" PRIx64, vk_random(), vk_random());
     return seed;
 }

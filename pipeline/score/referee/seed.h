@@ -6,6 +6,7 @@
 
 typedef struct {
     char text[33]; /* hexadecimal */
+    bool fixed;    /* it is no secret to be kept, so it serves every attempt */
 } VkSeed;
 
 uint64_t vk_random(void);

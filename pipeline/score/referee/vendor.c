@@ -31,7 +31,7 @@ static VkEntrant openblas(const char *kernel)
 static void choose_openblas(VkEntrant *vendor, VkReferee *referee, VkShape shape)
 {
     const VkPlan trial = {.shape = shape, .warmup = 1, .iters = vk_tflops(shape, 1) < 0.002 ? 10 : 1};
-    const VkSeed seed = vk_seed_new();
+    VkSeed seed = vk_seed_new();
     const char *const *kernels = vk_openblas_kernels(vk_device("cpu", NULL)->arch);
     const char *best = NULL;
     double best_tflops = 0;
