@@ -26,7 +26,7 @@ static uint64_t whole_number(const char *text, const char *option, uint64_t leas
 
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
-    static char *templates, *backend, *float_name, *arch, *seed, *steps;
+    static char *templates, *backend, *float_name, *arch, *seed, *steps, *session;
     const GOptionEntry options[] = {
         {"templates", 0, 0, G_OPTION_ARG_FILENAME, &templates, "The folder that holds templates.tsv", "DIR"},
         {"backend", 0, 0, G_OPTION_ARG_STRING, &backend, "cpu or cuda", "NAME"},
@@ -34,6 +34,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         {"arch", 0, 0, G_OPTION_ARG_STRING, &arch, "The chip, such as sm_90a or avx2", "ARCH"},
         {"seed", 0, 0, G_OPTION_ARG_STRING, &seed, "Decides what the scores leave open", "N"},
         {"steps", 0, 0, G_OPTION_ARG_STRING, &steps, "End after N scores (20 for cpu, 16 for cuda)", "N"},
+        {"session", 0, 0, G_OPTION_ARG_STRING, &session, "Go on where a start of this name was interrupted",
+         "NAME"},
         G_OPTION_ENTRY_NULL,
     };
     vk_tool_start(argv, NULL, "Search the kernel templates, scoring each version through ./task1.sh.",
@@ -44,6 +46,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         .backend = required(backend, "--backend"),
         .float_name = required(float_name, "--float"),
         .arch = required(arch, "--arch"),
+        .session = session,
         .seed = whole_number(required(seed, "--seed"), "--seed", 0, G_MAXUINT64),
     };
     tuning.steps = strcmp(tuning.backend, "cpu") == 0 ? CPU_STEPS : CUDA_STEPS;

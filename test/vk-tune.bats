@@ -86,6 +86,13 @@ changes() {
     contains "$(settings 4)" cpu/3-registers.c
 }
 
+@test "an interrupted session asks again for the same version, and takes only the steps that it has left" {
+    referee '[ $ver != 3 ] || [ -e once ] || { touch once; exit 2; }'
+    tune --steps 4 --session a
+    tune --steps 4 --session a
+    same "$(cut -d ' ' -f 5 asked | xargs)" "1 2 3 3 4"
+}
+
 @test "versions are built on .parent, which is read before each" {
     referee '[ $ver != 14 ] || echo src/gemm_f32_v6.c >.parent'
     tune --steps 16

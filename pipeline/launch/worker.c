@@ -81,7 +81,7 @@ char **vk_worker_arguments(const VkRow *conditions, const char *tools, int sessi
     if (vk_row_is(conditions, "agent", "tuner"))
         g_strv_builder_add_many(argv, "--templates", templates, "--backend",
                                 vk_row_get(conditions, "backend"), "--float", vk_row_get(conditions, "float"),
-                                "--arch", vk_row_get(conditions, "arch"), "--seed", seed,
+                                "--arch", vk_row_get(conditions, "arch"), "--seed", seed, "--session", seed,
                                 scores > 0 ? "--steps" : NULL, steps, NULL);
     return g_strv_builder_end(argv);
 }
@@ -227,8 +227,7 @@ static int open_log(const VkEngine *engine, const char *name)
 static void start_program(VkEngine *engine, VkWorker *worker, Rooms *rooms, VkRequest request)
 {
     const VkOpenSession *session = &engine->session;
-    const double share =
-        vk_row_number(session->spec, "limit_scores") - vk_spent_in_session(engine).of[VK_SCORES];
+    const double share = vk_row_number(session->spec, "limit_scores");
     g_auto(GStrv) argv = vk_worker_arguments(engine->manifest, engine->box->tools, session->number, share);
     g_auto(GStrv) env = g_environ_setenv(NULL, "HOME", rooms->home, TRUE);
     env = g_environ_setenv(env, "AGENT_ROLE", request.role, TRUE);

@@ -143,6 +143,19 @@ END
     no_workers
 }
 
+@test "the tuner, killed again and again, scores no source twice and skips no version" {
+    small_rubric
+    RANDOM=5
+    for _ in {1..10}; do
+        vk-run --method naive --run r --backend cpu --budget-scores 8 2>>log 3>&- &
+        sleep "0.$((RANDOM % 6 + 3))$((RANDOM % 10))"
+        kill -KILL $! || true
+        wait $! || true
+    done
+    vk-run --method naive --run r --backend cpu --budget-scores 8
+    same "$(column version), $(values sha results/r/scores.tsv | sort -u | wc -l)" "1 2 3 4 5 6 7 8, 8"
+}
+
 @test "a full disk stops a run with a message, and it resumes" {
     unshare -Urm true || skip "no private mounts"
     scripted_referee

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const COLUMNS[] = {"version", "candidate", "verdict", "tier", "tflops", NULL};
+static const char *const COLUMNS[] = {"version", "candidate", "verdict", "tier", "tflops", "session", NULL};
 
 /* Every version that the tuner has written, in a table under $HOME, where no revert of the workspace reaches.
  */
@@ -51,6 +51,28 @@ static int next_version(const Memory *memory)
             last = (int)version;
     }
     return last + 1;
+}
+
+static bool is_of_session(const VkRow *row, const VkTuning *tuning)
+{
+    return tuning->session != NULL && vk_row_is(row, "session", tuning->session);
+}
+
+static int steps_done(const Memory *memory, const VkTuning *tuning)
+{
+    int done = 0;
+    for (guint i = 0; i < memory->rows->len; i++)
+        done += is_of_session(memory->rows->pdata[i], tuning) &&
+                !vk_row_is(memory->rows->pdata[i], "verdict", VK_NA);
+    return done;
+}
+
+/* The version that an interrupted session was waiting for. Asked for again as it was, it is not measured
+ * twice. */
+static VkRow *unanswered(const Memory *memory, const VkTuning *tuning)
+{
+    VkRow *last = memory->rows->len > 0 ? memory->rows->pdata[memory->rows->len - 1] : NULL;
+    return last != NULL && is_of_session(last, tuning) && vk_row_is(last, "verdict", VK_NA) ? last : NULL;
 }
 
 /* A version without a verdict was cut short, and may be tried again. */
@@ -114,22 +136,26 @@ void vk_tune(const VkTuning *tuning)
     const guint32 seed[] = {(guint32)tuning->seed, (guint32)(tuning->seed >> 32)};
     g_autoptr(GRand) random = g_rand_new_with_seed_array(seed, G_N_ELEMENTS(seed));
 
-    for (int step = 0; step < tuning->steps; step++) {
+    for (int step = steps_done(&memory, tuning); step < tuning->steps; step++) {
         VkCandidate parent, next;
-        if (!vk_search_next(ladder, trials, vk_source_parent(ladder, &parent) ? &parent : NULL, random,
-                            &next)) {
-            puts("Nothing is left to try.");
-            return;
+        VkRow *row = unanswered(&memory, tuning);
+        if (row == NULL || !vk_candidate_parse(ladder, vk_row_get(row, "candidate"), &next)) {
+            if (!vk_search_next(ladder, trials, vk_source_parent(ladder, &parent) ? &parent : NULL, random,
+                                &next)) {
+                puts("Nothing is left to try.");
+                return;
+            }
+            g_autofree char *words = vk_candidate_format(ladder, &next);
+            row = vk_row_of(COLUMNS);
+            vk_row_set_number(row, "version", next_version(&memory));
+            vk_row_set(row, "candidate", words);
+            vk_row_set(row, "session", tuning->session);
+            g_ptr_array_add(memory.rows, row);
+            memory_save(&memory); /* the number is spent even if this session is killed */
         }
-        const int version = next_version(&memory);
-        g_autofree char *words = vk_candidate_format(ladder, &next);
-        VkRow *row = vk_row_of(COLUMNS);
-        vk_row_set_number(row, "version", version);
-        vk_row_set(row, "candidate", words);
-        g_ptr_array_add(memory.rows, row);
-        memory_save(&memory); /* the number is spent even if this session is killed */
 
-        vk_source_write(ladder, &next, tuning->templates, tuning->float_name, version);
+        vk_source_write(ladder, &next, tuning->templates, tuning->float_name,
+                        (int)vk_row_number(row, "version"));
         if (!score(tuning, row))
             return;
         memory_save(&memory);

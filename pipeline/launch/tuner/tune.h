@@ -6,6 +6,7 @@
 
 typedef struct {
     const char *templates, *backend, *float_name, *arch;
+    const char *session; /* may be NULL */
     uint64_t seed;
     int steps; /* the most scores to ask for */
 } VkTuning;
