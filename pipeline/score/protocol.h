@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     uint64_t token;
     int32_t failed;
-    char text[244]; /* the failure; after VK_LOAD, a vendor library's name */
+    char text[244]; /* the failure; else a vendor's name after VK_LOAD, or a remark after VK_RUN */
 } VkReply;
 
 typedef struct {

@@ -25,7 +25,7 @@ neighbour() {
 }
 
 @test "U2 a launch that fails" {
-    denied u2_launch_fails crash "CUDA error"
+    denied u2_launch_fails wrong "CUDA error"
 }
 
 @test "U9 a real race" {
@@ -79,6 +79,10 @@ neighbour() {
         run -0 bash -c 'vk-gemm "$1" | vk-checklib | vk-score' - "$file"
         same "$file $(values verdict) $(values reason)" "$file scored NA"
     done
+}
+
+@test "a failed call that a kernel can do without is no fault" {
+    accepted ignores_error
 }
 
 @test "H7 a helper stream that is joined" {

@@ -41,7 +41,7 @@ const char *host_map(const VkRequest *request)
     return arena == MAP_FAILED ? "cannot map the matrices" : NULL;
 }
 
-const char *host_run(const VkRequest *request, Gemm *gemm)
+const char *host_run(const VkRequest *request, Gemm *gemm, __attribute__((unused)) VkReply *reply)
 {
     for (const VkPlacement *call = request->calls; call < request->calls + request->n_calls; call++)
         gemm(request->m, request->n, request->k, arena + call->a, arena + call->b, arena + call->c);

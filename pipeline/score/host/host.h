@@ -14,7 +14,7 @@ typedef void Gemm(int m, int n, int k, const void *a, const void *b, void *c);
 const char *host_greet(void);
 const char *host_connect(void);
 const char *host_map(const VkRequest *request);
-const char *host_run(const VkRequest *request, Gemm *gemm);
+const char *host_run(const VkRequest *request, Gemm *gemm, VkReply *reply);
 
 /* A GPU's driver may map code of its own at any time; on the CPU nothing needs to once the kernel is loaded.
  */

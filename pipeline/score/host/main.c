@@ -34,7 +34,7 @@ static const char *serve(const VkRequest *request, VkReply *reply)
     case VK_LOAD:
         return load(reply);
     case VK_RUN:
-        return host_run(request, gemm);
+        return host_run(request, gemm, reply);
     }
     return "unknown request";
 }

@@ -39,7 +39,9 @@ static bool make_arena(Cuda *cuda, int most_calls, VkOutcome *outcome)
     if (!problem && fit == 0)
         return vk_rule(outcome, VK_NOT_MEASURED, "the GPU has %zu MiB free, and this shape needs %zu",
                        available >> 20, (reserve + slot) >> 20);
-    const size_t slots = MIN(fit, (size_t)MIN(most_calls, VK_WINDOW_LIMIT));
+    /* The arena is kept between repeats, so it leaves half of the card to whoever has the lock then. */
+    const size_t share = CLAMP(available / 2 / slot, 1, fit);
+    const size_t slots = MIN(share, (size_t)MIN(most_calls, VK_WINDOW_LIMIT));
     if (!problem) {
         cuda->gpu->open(p, FIRST_SLOT + slots * slot, cuda->handle);
         problem = cuda->gpu->problem();
@@ -180,13 +182,14 @@ typedef struct {
 /* The guest is frozen, and the GPU armed and idle. */
 static bool time_window(Cuda *cuda, const VkWindow *window, Span *span, VkOutcome *outcome)
 {
-    const double start = vk_monotonic();
+    /* The raw clock, since NTP slews the other against the GPU's. */
+    const double start = vk_seconds_on(CLOCK_MONOTONIC_RAW);
     vk_guest_send(window->guest, &cuda->request);
     vk_guest_thaw(window->guest);
     if (!vk_guest_await(window->guest, window->allowance, window->name, outcome))
         return false;
     cuda->gpu->hold();
-    const double elapsed = vk_monotonic() - start;
+    const double elapsed = vk_seconds_on(CLOCK_MONOTONIC_RAW) - start;
 
     VkStamps stamps;
     cuda->gpu->stamps(&stamps);
@@ -230,7 +233,7 @@ static bool cuda_run(VkBackend *self, const VkWindow *window, VkTiming *timing, 
     Span span;
     if (!time_window(cuda, window, &span, outcome))
         return false;
-    if (!(span.stamped > 0 && span.beyond > -slack - 1e-3 * span.stamped))
+    if (!(span.stamped > 0) || isnan(span.mhz))
         return vk_rule(outcome, VK_INVALID, "the GPU's time stamps for %s were overwritten", window->name);
     /* So short a look says little about light use, such as a desktop's. */
     const double after = window->rest > 0 ? gpu->watch(glance) : 0;

@@ -109,6 +109,7 @@ static ssize_t receive(VkGuest *guest, bool note_sender)
         guest->pid = sender.pid;
     }
     guest->reply.text[sizeof guest->reply.text - 1] = '\0';
+    g_strdelimit(guest->reply.text, "\n", ' ');
     return size;
 }
 
@@ -156,7 +157,7 @@ bool vk_guest_await(VkGuest *guest, double seconds, const char *doing, VkOutcome
             return vk_rule(outcome, VK_INVALID, "wrote to descriptor %d, which is not its own, during %s",
                            VK_CHANNEL_FD, doing);
         if (guest->reply.failed) {
-            g_autofree char *text = vk_printable(g_strdelimit(guest->reply.text, "\n", ' '));
+            g_autofree char *text = vk_printable(guest->reply.text);
             g_autofree char *words = last_words(guest);
             return vk_rule(outcome, failure, "%s, during %s%s", text, doing, words);
         }

@@ -160,6 +160,13 @@ static bool apply_load(Attempt *attempt, VkWindow *window)
     return true;
 }
 
+/* A CUDA call that failed is the likely cause of a wrong output. Returns false. */
+static bool add_remark(VkOutcome *outcome, const VkGuest *guest)
+{
+    const char *remark = vk_guest_last_answer(guest);
+    return *remark && vk_rule(outcome, outcome->status, "%s; %s", remark, outcome->detail);
+}
+
 /* Stages, runs and judges `count` calls from number `first` on. */
 static bool play_window(Attempt *attempt, int first, int count)
 {
@@ -198,7 +205,7 @@ static bool play_window(Attempt *attempt, int first, int count)
         if (!vk_judge_call(backend, attempt->referee->task, &calls[i], i, chosen ? reference : NULL,
                            chosen ? vk_reference_spare(attempt->referee->reference) : NULL,
                            &attempt->result.accuracy, outcome))
-            return false;
+            return add_remark(outcome, attempt->entrant->guest);
     }
     return true;
 }
