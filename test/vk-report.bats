@@ -102,7 +102,7 @@ its winner was never measured again"
 }
 
 @test "damaged archives are named and skipped, also when nothing has changed" {
-    study 7 4 naive:500
+    study 8 4 naive:500
     cd results
     head -c 300 /dev/zero >naive_cycle1/run.tsv
     rm naive_cycle2/run.tsv
@@ -110,10 +110,11 @@ its winner was never measured again"
     sed -i '$d' naive_cycle4/result.tsv
     put naive_cycle5/final.tsv tflops fast
     put naive_cycle6/run.tsv format 2
+    put naive_cycle8/result.tsv tier NA 1
     cd "$BATS_TEST_TMPDIR"
     for _ in first again; do
         run -0 --separate-stderr undrawn vk-report
-        same "$(grep -c 'is damaged' <<<"$stderr")" 6
+        same "$(grep -c 'is damaged' <<<"$stderr")" 7
     done
     same "$(values run results/summary.tsv | uniq)" naive_cycle7
     says "naive_cycle5 is damaged, and was skipped: final.tsv:2: column 'tflops'"

@@ -233,7 +233,8 @@ static bool read_scores(VkArchive *archive, Findings *findings, GError **error)
 static void check_numbers(VkArchive *archive G_GNUC_UNUSED, Record *record, void *data G_GNUC_UNUSED)
 {
     for (int field = 0; field < record->count; field++)
-        number_at(record, field);
+        if (fabs(number_at(record, field)) > 1e12)
+            complain(record, "a number is beyond all that can be measured or spent");
 }
 
 static void take_final(VkArchive *archive, Record *record, void *data G_GNUC_UNUSED)
@@ -243,7 +244,7 @@ static void take_final(VkArchive *archive, Record *record, void *data G_GNUC_UNU
     const double number = number_at(record, FINAL_NUMBER), tflops = number_at(record, FINAL_TFLOPS);
     if (tier == VK_TIER_NONE || archive->final[tier])
         complain(record, "the tier is unknown, or has a row already");
-    else if (!(number >= 1 && number <= archive->scores->len) || !(tflops > 0 && tflops < 1e12))
+    else if (!(number >= 1 && number <= archive->scores->len) || !(tflops > 1e-12 && tflops < 1e12))
         complain(record, "the winner is none of the run's scores, or lacks its TFLOPS");
     else
         archive->final[tier] = vk_reader_row(record->reader);
@@ -329,8 +330,10 @@ VkArchive *vk_archive_load(const char *folder, GError **error)
     bool whole = read_scores(archive, &findings, error);
     for (size_t i = 0; whole && i < G_N_ELEMENTS(others); i++)
         whole = read_table(archive, &others[i], &findings, error);
+    if (!whole)
+        return NULL;
     mark_records(archive, failed);
-    return whole ? g_steal_pointer(&archive) : NULL;
+    return g_steal_pointer(&archive);
 }
 
 void vk_archive_free(VkArchive *archive)

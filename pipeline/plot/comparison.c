@@ -183,6 +183,8 @@ static double add_champion(const Axis *axis)
     const VkScore *winner = vk_archive_winner(vk_archive_of(axis->chart->study, best), VK_TIER_FP32);
     g_autofree char *run = vk_one_line(vk_row_get(best, "run"), 40);
     g_autofree char *name = g_strdup_printf("champion: %s, %s TFLOPS", run, vk_rate(tflops).text);
+    if (isnan(winner->spend[axis->spend]))
+        return tflops;
     VK_POINT(axis->chart->figure, "champion", winner->spend[axis->spend] / axis->unit, tflops);
     vk_chart_row(axis->chart, "champion", vk_row_get(best, "run"),
                  (const double[]){winner->spend[axis->spend], tflops}, 2);
