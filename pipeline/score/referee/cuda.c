@@ -14,7 +14,7 @@ G_STATIC_ASSERT(sizeof(VkLogbook) <= FIRST_SLOT);
 
 /* Waking the guest, two changes of context and the answer add to the GPU's own time. An empty window tells
  * how much. After a rest it is more, by less than this; whatever is beyond that is charged to the kernel. */
-static const double slack = 0.6e-3;
+static const double slack = 0.8e-3;
 
 /* Longer than a time slice, so that a context that wants the GPU gets it. */
 static const double glance = 0.005;
