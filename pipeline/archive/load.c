@@ -232,9 +232,12 @@ static bool read_scores(VkArchive *archive, Findings *findings, GError **error)
 /* Rows are kept as text, and a number that cannot be read there would pass for NA. */
 static void check_numbers(VkArchive *archive G_GNUC_UNUSED, Record *record, void *data G_GNUC_UNUSED)
 {
-    for (int field = 0; field < record->count; field++)
-        if (fabs(number_at(record, field)) > 1e12)
+    for (int field = 0; !record->error && field < record->count; field++) {
+        double number = NAN;
+        if (vk_reader_number(record->reader, record->columns[field], &number, &record->error) &&
+            fabs(number) > 1e12)
             complain(record, "a number is beyond all that can be measured or spent");
+    }
 }
 
 static void take_final(VkArchive *archive, Record *record, void *data G_GNUC_UNUSED)

@@ -52,7 +52,7 @@ static void add_step(const Axis *axis, const char *block, guint arm, const char 
 static double add_run(const Axis *axis, const VkRow *run, guint arm)
 {
     const VkArchive *archive = vk_archive_of(axis->chart->study, run);
-    const double cell = axis->span / MAX(POINT_BUDGET / axis->chart->board->runs->len, 10);
+    const double cell = axis->span / fmax((double)POINT_BUDGET / axis->chart->board->runs->len, 10);
     const char *block = arm ? "runs" : "apart";
     const double span = span_of(axis, run);
     const VkScore *held = NULL;
