@@ -16,6 +16,9 @@ char **vk_tool_start(char **argv, const char *operands, const char *summary, con
     /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
 
+    /* Stdout is for rows. */
+    g_log_writer_default_set_use_stderr(TRUE);
+
     gboolean version = FALSE;
     const GOptionEntry common[] = {
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version and exit", NULL},
