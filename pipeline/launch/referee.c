@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "base/reader.h"
 #include "base/rubric.h"
+#include "launch/stop.h"
 
 #include <math.h>
 
@@ -76,7 +77,14 @@ GPtrArray *vk_referee_measure(const char *cwd, const char *const *arguments, GEr
     g_autofree char *measured = output_of("vk-gemm", arguments, cwd, NULL, error);
     g_autofree char *checked = measured ? output_of("vk-checklib", NULL, cwd, measured, error) : NULL;
     g_autofree char *judged = checked ? output_of("vk-score", NULL, cwd, checked, error) : NULL;
-    return rows_of("vk-score", judged, "verdict", error);
+    g_autoptr(GPtrArray) rows = rows_of("vk-score", judged, "verdict", error);
+    bool sound = rows != NULL;
+    for (guint i = 0; sound && i < rows->len; i++)
+        sound = vk_row_is(rows->pdata[i], "status", "ok");
+    if (sound || !vk_stop_swept() || !rows)
+        return g_steal_pointer(&rows);
+    vk_fail(error, "Slurm ended the job during the measurement");
+    return NULL;
 }
 
 static int compare_numbers(const void *a, const void *b)

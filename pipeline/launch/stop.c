@@ -43,6 +43,15 @@ const char *vk_stop_requested(const char *folder)
     return access(path, F_OK) == 0 ? "make stop" : NULL;
 }
 
+bool vk_stop_swept(void)
+{
+    if (!g_getenv("SLURM_JOB_ID"))
+        return false;
+    for (int tries = 0; tries < 50 && received != SIGTERM; tries++)
+        vk_sleep(0.01);
+    return received == SIGTERM;
+}
+
 void vk_stop_run(const char *folder)
 {
     g_autofree char *path = request_path(folder);

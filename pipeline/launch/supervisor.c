@@ -5,6 +5,7 @@
 #include "launch/budget.h"
 #include "launch/calls.h"
 #include "launch/referee.h"
+#include "launch/stop.h"
 #include "launch/worker.h"
 
 #include <math.h>
@@ -228,9 +229,10 @@ static VkRow *take_ending(VkEngine *engine, double tokens_at_start)
     VkOpenSession *session = &engine->session;
     g_auto(VkOutcome) outcome = {0};
     vk_worker_end(engine, &outcome);
-    /* An agent that could not write has not stopped by its own choice. */
+    /* An agent that could not write, or that Slurm ended, has not stopped by its own choice. */
+    const bool swept = vk_stop_swept();
     if (vk_engine_interrupted(engine) &&
-        (outcome.ending != VK_END_SELF || g_str_equal(engine->stop_reason, "fault")))
+        (swept || outcome.ending != VK_END_SELF || g_str_equal(engine->stop_reason, "fault")))
         return NULL;
     if (outcome.ending == VK_END_SELF)
         return end_event(engine, "done", outcome.answer);
