@@ -1,6 +1,7 @@
 # Runs: starting, following, ending and repeating them. vk-run(1) explains the variables.
 PACKAGES += liblua5.4-dev
-MODULES += lua5.4
+# conda-forge gives the same library no version in its name.
+MODULES += $(if $(wildcard $(CONDA_PREFIX)/lib/pkgconfig/lua.pc),lua,lua5.4)
 
 $(OBJ)/pipeline/launch/runbook.c.o: pipeline/launch/primitives.lua
 

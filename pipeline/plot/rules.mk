@@ -12,4 +12,4 @@ report: $(BIN)/vk-report
 
 ## export: bundle the runs in RESULTS for a reviewer, as EXPORT (RESULTS/study.tar.gz); RUNS= picks
 export: $(BIN)/vk-export $(BIN)/vk-report
-	@pipeline/plot/export.sh $(BIN) "$${EXPORT:-$$RESULTS/study.tar.gz}"
+	@$(TREE)pipeline/plot/export.sh $(BIN) "$${EXPORT:-$$RESULTS/study.tar.gz}"

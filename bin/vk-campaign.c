@@ -1,0 +1,60 @@
+/* vk-campaign: a whole study in one command. */
+#include "base/tool.h"
+#include "campaign/campaign.h"
+
+static const struct {
+    const char *name, *value, *help; /* a flag has no value */
+} wishes[] = {
+    {"methods", "'NAME ...'", "The methods; NAME:CONSTANT=VALUE,... overrides constants of one"},
+    {"cycles", "N", "The runs of each method"},
+    {"gpus", "'ID ...'", "The GPUs of each machine (its first)"},
+    {"hosts", "'HOST ...'", "The machines, through ssh; HOST=ID,ID names its GPUs, and : is this one"},
+    {"ssh", "COMMAND", "What stands for ssh"},
+    {"slurm", NULL, "Put each run through srun"},
+    {"slurm-args", "'WORD ...'", "Further options of srun"},
+    {"jobs", "N", "Slurm jobs at a time (4)"},
+    {"seed", "N", "Seeds the order of the runs (1)"},
+    {"cap-usd", "N", "Dollars for the whole campaign (the sum of the budgets)"},
+    {"cap-min", "N", "Active minutes for the whole campaign"},
+    {"detach", NULL, "Return after the checks, and run in the background"},
+    {"dry-run", NULL, "Print the cost and the plan, and run nothing"},
+    {"stop", NULL, "Stop the campaign that is running"},
+    {"results", "FOLDER", "Where runs are archived (results)"},
+    {"set", "'NAME=VALUE ...'", "This and the rest apply to every run, as in vk-run"},
+    {"backend", "NAME", ""},
+    {"float", "F", ""},
+    {"agent", "AGENT", ""},
+    {"model", "NAME", ""},
+    {"effort", "LEVEL", ""},
+    {"login", "KIND", ""},
+    {"timeout", "S", ""},
+    {"budget-min", "N", ""},
+    {"budget-scores", "N", ""},
+    {"budget-tokens", "N", ""},
+    {"budget-usd", "N", ""},
+};
+
+enum { COUNT = G_N_ELEMENTS(wishes) };
+
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+    static char *texts[COUNT];
+    static gboolean flags[COUNT];
+    GOptionEntry options[COUNT + 1] = {0};
+    for (int i = 0; i < COUNT; i++)
+        options[i] = (GOptionEntry){.long_name = wishes[i].name,
+                                    .arg = wishes[i].value ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE,
+                                    .arg_data = wishes[i].value ? (void *)&texts[i] : (void *)&flags[i],
+                                    .description = wishes[i].help,
+                                    .arg_description = wishes[i].value};
+    vk_tool_start(argv, NULL, "Run every cycle of several methods over many devices, and report.", options);
+
+    g_autoptr(VkRow) wish = vk_row_new();
+    for (int i = 0; i < COUNT; i++) {
+        g_autofree char *column = g_strdelimit(g_strdup(wishes[i].name), "-", '_');
+        vk_row_set(wish, column, flags[i] ? "yes" : texts[i]);
+    }
+    if (vk_row_is(wish, "stop", "yes") && vk_row_is(wish, "dry_run", "yes"))
+        vk_die("give only one of --stop and --dry-run");
+    return vk_tool_finish(vk_row_is(wish, "stop", "yes") ? vk_campaign_stop(wish) : vk_campaign(wish));
+}

@@ -1,0 +1,130 @@
+#include "campaign/book.h"
+
+#include "archive/ledger.h"
+#include "base/file.h"
+#include "base/reader.h"
+#include "base/time.h"
+#include "launch/engine.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static const char *const columns[] = {"time", "event", "detail", "run",     "attempt",    "host",
+                                      "gpu",  "slot",  "usd",    "minutes", "usd_before", "minutes_before",
+                                      "home", NULL};
+
+char *vk_campaign_path(const char *results, const char *name)
+{
+    return g_build_filename(results, "logs", name, NULL);
+}
+
+int vk_campaign_lock(const char *results, const char *name, int how)
+{
+    g_autofree char *path = vk_campaign_path(results, name);
+    const int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (fd >= 0 && flock(fd, how) == 0)
+        return fd;
+    if (fd < 0 || errno != EWOULDBLOCK)
+        vk_fail_errno(NULL, "cannot lock %s", path);
+    close(fd);
+    return -1;
+}
+
+bool vk_campaign_held(const char *results, const char *name)
+{
+    const int fd = vk_campaign_lock(results, name, LOCK_EX | LOCK_NB);
+    if (fd >= 0)
+        close(fd);
+    return fd < 0;
+}
+
+bool vk_campaign_stopping(const char *results)
+{
+    g_autofree char *path = vk_campaign_path(results, "stop");
+    return access(path, F_OK) == 0;
+}
+
+GPtrArray *vk_book_read(const char *results)
+{
+    g_autofree char *path = g_build_filename(results, "campaign.tsv", NULL);
+    g_autofree char *text =
+        g_file_test(path, G_FILE_TEST_EXISTS) ? vk_read_file(path, G_MAXINT, NULL, NULL) : g_strdup("");
+    /* The last line may be still being written, or cut by a crash. */
+    char *end = strrchr(text, '\n');
+    *(end ? end + 1 : text) = '\0';
+    return vk_parse_rows(path, text, VK_COLUMNS("time", "event", "run", "attempt"), NULL);
+}
+
+void vk_book_log(const VkRow *job, const char *event, const char *detail, const VkRow *more)
+{
+    g_autoptr(VkRow) row = vk_row_pick(job, VK_COLUMNS("run", "attempt", "host", "gpu", "slot"));
+    vk_row_setf(row, "time", VK_TIME_FORMAT, vk_now());
+    vk_row_set(row, "event", event);
+    vk_row_set(row, "detail", detail);
+    if (more)
+        vk_row_merge(row, more);
+    g_autofree char *path = g_build_filename(vk_row_get(job, "results"), "campaign.tsv", NULL);
+    const int lock = vk_campaign_lock(vk_row_get(job, "results"), "book.lock", LOCK_EX);
+    VkLedger *ledger = vk_ledger_open(path, columns);
+    vk_ledger_append(ledger, row, false);
+    vk_ledger_free(ledger);
+    close(lock);
+}
+
+/* From each attempt that has ended to the row that says so. */
+static GHashTable *endings(const GPtrArray *book)
+{
+    GHashTable *ends = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < book->len; i++)
+        if (vk_row_is(book->pdata[i], "event", "end"))
+            g_hash_table_insert(ends, (char *)vk_row_get(book->pdata[i], "attempt"), book->pdata[i]);
+    return ends;
+}
+
+GPtrArray *vk_book_open_attempts(const GPtrArray *book)
+{
+    g_autoptr(GHashTable) ends = endings(book);
+    GPtrArray *starts = g_ptr_array_new();
+    for (guint i = 0; i < book->len; i++)
+        if (vk_row_is(book->pdata[i], "event", "start") &&
+            !g_hash_table_contains(ends, vk_row_get(book->pdata[i], "attempt")))
+            g_ptr_array_add(starts, book->pdata[i]);
+    return starts;
+}
+
+const VkRow *vk_book_last(const GPtrArray *book, const char *event, const char *column, const char *value)
+{
+    for (guint i = book->len; i-- > 0;)
+        if (vk_row_is(book->pdata[i], "event", event) && vk_row_is(book->pdata[i], column, value))
+            return book->pdata[i];
+    return NULL;
+}
+
+double vk_book_committed(const GPtrArray *book, const char *unit, bool within_budgets)
+{
+    g_autoptr(GHashTable) ends = endings(book);
+    double sum = 0;
+    for (guint i = 0; i < book->len; i++) {
+        if (!vk_row_is(book->pdata[i], "event", "start"))
+            continue;
+        const VkRow *end = g_hash_table_lookup(ends, vk_row_get(book->pdata[i], "attempt"));
+        const double reserved = vk_row_number(book->pdata[i], unit);
+        const double used = end ? vk_row_number(end, unit) : reserved;
+        sum += fmax(0, within_budgets ? fmin(used, reserved) : used);
+    }
+    return sum;
+}
+
+double vk_used(const VkRow *manifest, const char *unit)
+{
+    return manifest ? fmax(0, vk_row_number(manifest, g_str_equal(unit, "usd") ? "cost_usd" : unit)) : 0;
+}
+
+bool vk_same_place(const VkRow *a, const VkRow *b)
+{
+    return vk_row_is(a, "host", vk_row_get(b, "host")) && vk_row_is(a, "gpu", vk_row_get(b, "gpu")) &&
+           vk_row_is(a, "slot", vk_row_get(b, "slot"));
+}

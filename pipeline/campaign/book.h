@@ -1,0 +1,40 @@
+/* RESULTS/campaign.tsv, the ledger of attempts, and the few files through which controller and lanes agree.
+ */
+#ifndef VK_CAMPAIGN_BOOK_H
+#define VK_CAMPAIGN_BOOK_H
+
+#include "base/row.h"
+
+/* RESULTS/logs/NAME. */
+char *vk_campaign_path(const char *results, const char *name);
+
+/* A descriptor of such a file, after flock(2) with `how`; -1 if that would have blocked. */
+int vk_campaign_lock(const char *results, const char *name, int how);
+
+/* Whether another descriptor holds a lock on it. */
+bool vk_campaign_held(const char *results, const char *name);
+
+bool vk_campaign_stopping(const char *results);
+
+/* All rows; none if there is no book yet. */
+GPtrArray *vk_book_read(const char *results);
+
+/* Appends an event with the run, attempt and place of `job`, and the columns of `more` (may be NULL). */
+void vk_book_log(const VkRow *job, const char *event, const char *detail, const VkRow *more);
+
+/* The rows that start attempts which have not ended. They belong to `book`. */
+GPtrArray *vk_book_open_attempts(const GPtrArray *book);
+
+/* The last row with this event whose `column` has this value, or NULL. */
+const VkRow *vk_book_last(const GPtrArray *book, const char *event, const char *column, const char *value);
+
+/* What the attempts have used of `unit` (usd or minutes), where an open one counts with all that it may use.
+ * With `within_budgets` the little by which runs pass their budgets is left out. */
+double vk_book_committed(const GPtrArray *book, const char *unit, bool within_budgets);
+
+/* What a run has used of `unit`, by its manifest (may be NULL). Unknown is 0. */
+double vk_used(const VkRow *manifest, const char *unit);
+
+bool vk_same_place(const VkRow *a, const VkRow *b);
+
+#endif

@@ -1,0 +1,11 @@
+/* Many runs over many devices. Bad input is fatal. */
+#ifndef VK_CAMPAIGN_CAMPAIGN_H
+#define VK_CAMPAIGN_CAMPAIGN_H
+
+#include "base/row.h"
+
+/* `wish` has the options of vk-campaign as they were typed, with _ for -. Each returns the exit status. */
+int vk_campaign(const VkRow *wish);
+int vk_campaign_stop(const VkRow *wish);
+
+#endif

@@ -1,0 +1,109 @@
+#include "campaign/job.h"
+
+#include "base/paths.h"
+#include "base/rubric.h"
+#include "launch/conditions.h"
+#include "launch/engine.h"
+#include "launch/tree.h"
+
+static const struct {
+    const char *pin, *condition, *words;
+} pins[] = {
+    {"pin_version", "bench_version", "version"}, {"pin_seed", "seed_sha", "seed prompt"},
+    {"pin_rubric", "rubric_sha", "rubric"},      {"pin_manual", "manual_sha", "worker's manual"},
+    {"pin_runbook", "runbook_sha", "runbook"},   {"pin_base", "base_sha", "playground-base"},
+    {"pin_source", "source_sha", "source code"},
+};
+
+const char *vk_job_value(const VkRow *job, const char *name)
+{
+    return vk_row_is(job, name, VK_NA) ? NULL : vk_row_get(job, name);
+}
+
+VkOrder vk_job_order(const VkRow *job)
+{
+#define VALUE(name) ((char *)vk_job_value(job, name))
+    return (VkOrder){
+        .method = VALUE("method"),
+        .cycle = VALUE("cycle"),
+        .settings = VALUE("set"),
+        .results = VALUE("results"),
+        .backend = VALUE("backend"),
+        .type = VALUE("float"),
+        .agent = VALUE("agent"),
+        .model = VALUE("model"),
+        .effort = VALUE("effort"),
+        .timeout = VALUE("timeout"),
+        .budget = {[VK_MINUTES] = VALUE("budget_min"),
+                   [VK_SCORES] = VALUE("budget_scores"),
+                   [VK_TOKENS] = VALUE("budget_tokens"),
+                   [VK_USD] = VALUE("budget_usd")},
+    };
+#undef VALUE
+}
+
+char **vk_job_options(const VkRow *job)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (const char *const *name = VK_COLUMNS("method", "cycle", "set", "results", "run", "backend", "float",
+                                              "gpu", "agent", "model", "effort", "login", "timeout",
+                                              "budget_min", "budget_scores", "budget_tokens", "budget_usd");
+         *name; name++) {
+        g_autofree char *option = g_strdelimit(g_strconcat("--", *name, NULL), "_", '-');
+        if (vk_job_value(job, *name))
+            g_strv_builder_add_many(words, option, vk_row_get(job, *name), NULL);
+    }
+    return g_strv_builder_end(words);
+}
+
+char *vk_job_folder(const VkRow *job)
+{
+    return g_build_filename(vk_row_get(job, "results"), vk_row_get(job, "run"), NULL);
+}
+
+/* Two checkouts can differ and yet have one version. */
+static const char *source_hash(void)
+{
+    static char *hash;
+    if (hash)
+        return hash;
+    g_autoptr(GString) hashes = g_string_new(NULL);
+    for (const char *const *name = VK_COLUMNS("pipeline", "kernels", "runbooks"); *name; name++) {
+        g_autofree char *folder = vk_home_path(*name);
+        g_autofree char *part = vk_tree_hash(folder);
+        g_string_append(hashes, part);
+    }
+    return hash = vk_short_hash(hashes->str, hashes->len);
+}
+
+VkRow *vk_job_conditions(const VkRow *job)
+{
+    const VkOrder order = vk_job_order(job);
+    g_autoptr(VkRunbook) runbook = NULL;
+    VkRow *conditions = vk_order_conditions(&order, &runbook);
+    g_free(vk_order_executable(&order));
+    vk_order_check_needs(conditions, runbook);
+    const VkTask *task = vk_task_require(order.backend, order.type, NULL);
+    g_autoptr(VkRow) device = vk_row_new();
+    vk_row_set(device, "backend", task->backend);
+    vk_row_set(device, "float", task->type);
+    vk_conditions_complete(conditions, device);
+    vk_row_set(conditions, "source_sha", source_hash());
+    return conditions;
+}
+
+void vk_job_pin(VkRow *job, const VkRow *conditions)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(pins); i++)
+        vk_row_set(job, pins[i].pin, vk_row_get(conditions, pins[i].condition));
+}
+
+char *vk_pins_differ(const VkRow *ours, const VkRow *theirs)
+{
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(pins); i++)
+        if (!vk_row_is(theirs, pins[i].pin, vk_row_get(ours, pins[i].pin)))
+            g_string_append_printf(words, "%sits %s is %s, not %s", words->len ? "; " : "", pins[i].words,
+                                   vk_row_get(theirs, pins[i].pin), vk_row_get(ours, pins[i].pin));
+    return words->len ? g_strdup(words->str) : NULL;
+}

@@ -1,0 +1,34 @@
+/* A job is one run as a row, so that it can travel to the machine that does it. Bad input is fatal. */
+#ifndef VK_CAMPAIGN_JOB_H
+#define VK_CAMPAIGN_JOB_H
+
+#include "launch/order.h"
+
+/* Besides the options of vk-run, each under its own name, a job has these columns:
+ *   run, results     its folder is results/run
+ *   via              local, ssh or slurm; with host, ssh and slurm_args
+ *   attempt          set if it takes up an attempt that is still open
+ *   usd, minutes     its budget; cap_usd and cap_minutes are the campaign's
+ *   pin_X            what the machine must have in common with the controller */
+
+/* A value, or NULL for NA. */
+const char *vk_job_value(const VkRow *job, const char *name);
+
+/* Its strings belong to the job. */
+VkOrder vk_job_order(const VkRow *job);
+
+/* The options of vk-run that start it. Free with g_strfreev. */
+char **vk_job_options(const VkRow *job);
+
+char *vk_job_folder(const VkRow *job);
+
+/* The job's conditions as far as its back end, which must be set, decides them. */
+VkRow *vk_job_conditions(const VkRow *job);
+
+/* Sets pin_X to what this machine has. */
+void vk_job_pin(VkRow *job, const VkRow *conditions);
+
+/* NULL if `theirs` has the pins of `ours`, else the differences in words. */
+char *vk_pins_differ(const VkRow *ours, const VkRow *theirs);
+
+#endif

@@ -1,0 +1,267 @@
+#include "campaign/lane.h"
+
+#include "archive/manifest.h"
+#include "base/file.h"
+#include "base/reader.h"
+#include "base/time.h"
+#include "campaign/book.h"
+#include "campaign/job.h"
+#include "campaign/link.h"
+#include "launch/engine.h"
+#include "launch/tree.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { FAILURES_IN_A_ROW = 2 };
+
+typedef enum { NEXT, AGAIN, FAILED, LEAVE } Step;
+
+static const char *const units[] = {"usd", "minutes", NULL};
+
+/* Each lane that is at work holds a shared lock on logs/busy. */
+static int busy = -1;
+
+static VkRow *manifest_in(const char *folder)
+{
+    g_autoptr(GError) none = NULL;
+    return vk_manifest_read(folder, &none);
+}
+
+/* Tells whether somebody has touched the run here while it was away. */
+static char *home_state(const VkRow *job)
+{
+    g_autofree char *folder = vk_job_folder(job), *path = g_build_filename(folder, "run.tsv", NULL);
+    g_autofree char *hash = vk_manifest_exists(folder) ? vk_hash_file(path, NULL) : g_strdup(VK_NA);
+    return g_strndup(hash, 16);
+}
+
+/* Waits a little. False when waiting has lost its point: nothing could take over, or free a share of the cap,
+ * until this lane ends. */
+static bool idle(const char *results, double seconds, double at_least_until)
+{
+    flock(busy, LOCK_UN);
+    const double end = vk_monotonic() + seconds;
+    bool go_on = true;
+    for (; go_on && vk_monotonic() < end; vk_sleep(0.05))
+        go_on = !vk_campaign_stopping(results) &&
+                (vk_monotonic() < at_least_until || vk_campaign_held(results, "busy"));
+    flock(busy, LOCK_SH);
+    return go_on;
+}
+
+/* A run gets its whole budget or does not start: a shortened one could not be compared. */
+static bool admit(VkRow *job)
+{
+    const char *results = vk_row_get(job, "results");
+    g_autofree char *folder = vk_job_folder(job), *home = home_state(job);
+    g_autoptr(VkRow) manifest = manifest_in(folder), claim = vk_row_new();
+    vk_row_set(claim, "home", home);
+    const int lock = vk_campaign_lock(results, "cap.lock", LOCK_EX);
+    g_autoptr(GPtrArray) book = vk_book_read(results);
+    bool fits = true;
+    for (const char *const *unit = units; *unit; unit++) {
+        g_autofree char *cap = g_strconcat("cap_", *unit, NULL),
+                        *before = g_strconcat(*unit, "_before", NULL);
+        const double share = vk_row_number(job, *unit) - vk_used(manifest, *unit);
+        vk_row_set_number(claim, *unit, share < 0 ? 0 : share);
+        vk_row_set_number(claim, before, vk_used(manifest, *unit));
+        const double total = vk_book_committed(book, *unit, vk_row_is(job, "usual_cap", *unit)) + share;
+        /* The margin covers the rounding in tables. */
+        fits &= !(total > vk_row_number(job, cap) * (1 + 1e-5));
+    }
+    if (fits)
+        vk_book_log(job, "start", NULL, claim);
+    close(lock);
+    return fits;
+}
+
+static bool open_attempt(VkRow *job)
+{
+    g_autofree char *random = g_uuid_string_random(), *folder = vk_job_folder(job);
+    vk_row_set(job, "attempt", strrchr(random, '-') + 1);
+    g_autoptr(GError) error = NULL;
+    if (vk_row_is(job, "via", "ssh") && vk_manifest_exists(folder) && !vk_link_send(job, folder, &error)) {
+        vk_book_log(job, "lost", error->message, NULL);
+        return false;
+    }
+    while (!admit(job)) {
+        if (!idle(vk_row_get(job, "results"), 1, 0)) {
+            vk_book_log(job, "cap", NULL, NULL);
+            return false;
+        }
+    }
+    return true;
+}
+
+static int serve(const VkRow *job, const char *request)
+{
+    int input = -1, status = 0;
+    const pid_t pid =
+        vk_link_start(job, vk_campaign_stopping(vk_row_get(job, "results")) ? "recall" : request, &input);
+    g_autofree char *folder = vk_job_folder(job);
+    for (bool told = false; (status = vk_wait(pid, 0.1)) == VK_STILL_RUNNING;) {
+        if (told || !vk_campaign_stopping(vk_row_get(job, "results")))
+            continue;
+        told = true;
+        vk_write_all(input, "stop\n", strlen("stop\n"));
+        /* A job that still waits in Slurm's queue reads nothing. */
+        if (vk_row_is(job, "via", "slurm") && !vk_run_is_alive(folder))
+            kill(pid, SIGTERM);
+    }
+    close(input);
+    return status;
+}
+
+/* Only the latest attempt at a run can count, and never in place of work that was done here meanwhile. */
+static bool counts(const VkRow *job, const GPtrArray *book)
+{
+    const VkRow *latest = vk_book_last(book, "start", "run", vk_row_get(job, "run"));
+    g_autofree char *home = home_state(job), *folder = vk_job_folder(job);
+    return vk_row_is(latest, "attempt", vk_row_get(job, "attempt")) && vk_row_is(latest, "home", home) &&
+           !vk_run_is_alive(folder);
+}
+
+static void move(const char *from, const char *to)
+{
+    g_autofree char *parent = g_path_get_dirname(to);
+    vk_make_folder(parent, NULL);
+    if (rename(from, to) != 0)
+        vk_fail_errno(NULL, "cannot move %s to %s", from, to);
+}
+
+/* Until this succeeds the run is the host's; nothing that is half copied is ever in a run's place. */
+static bool reach_and_fetch(const VkRow *job, const char *request, const char *landing, int *status)
+{
+    const double patience = vk_tunable("VK_PATIENCE", 600);
+    double deadline = NAN;
+    for (bool first = true;; first = false) {
+        const double begun = vk_monotonic();
+        g_autoptr(GError) error = NULL;
+        *status = serve(job, request);
+        const bool ended = *status == VK_EXIT_DONE || *status == VK_EXIT_TROUBLE;
+        if (ended && vk_make_folder(landing, NULL) && vk_link_fetch(job, landing, &error))
+            return true;
+        /* No attempt to connect lasts this long, so the host had come back. */
+        if (first || vk_monotonic() - begun > 300) {
+            vk_book_log(job, "lost", error ? error->message : "the connection broke", NULL);
+            deadline = vk_monotonic() + patience;
+        }
+        if (!idle(vk_row_get(job, "results"), CLAMP(patience / 10, 1, 60), deadline))
+            return false;
+    }
+}
+
+/* Returns where the archive now lies, or NULL if the host is out of reach. */
+static char *run_on_host(const VkRow *job, int *status)
+{
+    const char *results = vk_row_get(job, "results"), *attempt = vk_row_get(job, "attempt");
+    g_autofree char *landing = g_build_filename(results, "logs", "arriving", attempt, NULL);
+    g_autoptr(GPtrArray) before = vk_book_read(results);
+    if (!reach_and_fetch(job, counts(job, before) ? "run" : "recall", landing, status))
+        return NULL;
+    vk_tree_sync(landing);
+
+    g_autoptr(GPtrArray) book = vk_book_read(results);
+    g_autofree char *arrived = g_build_filename(landing, vk_row_get(job, "run"), NULL);
+    g_autofree char *replaced = g_build_filename(landing, ".replaced", NULL);
+    char *place = counts(job, book)
+                      ? vk_job_folder(job)
+                      : g_build_filename(results, "spare", attempt, vk_row_get(job, "run"), NULL);
+    if (vk_manifest_exists(arrived)) {
+        if (g_file_test(place, G_FILE_TEST_EXISTS))
+            move(place, replaced);
+        move(arrived, place);
+    }
+    vk_remove_tree(landing, NULL);
+    return place;
+}
+
+static const char *outcome_of(const VkRow *job, const VkRow *manifest, int status, bool advanced)
+{
+    if (!manifest || status == VK_EXIT_TROUBLE)
+        return vk_campaign_stopping(vk_row_get(job, "results")) ? "stopped" : "refused";
+    if (vk_row_is(manifest, "state", "finished"))
+        return "finished";
+    /* Slurm ends a job with SIGTERM to all of its processes, and with SIGKILL a little later. */
+    if (vk_row_is(job, "via", "slurm") && status != VK_EXIT_DONE && advanced)
+        return "paused";
+    return status == VK_EXIT_DONE && vk_row_is(manifest, "stop_reason", "user") ? "stopped" : "failed";
+}
+
+static Step close_attempt(const VkRow *job, const char *folder, int status)
+{
+    g_autoptr(GPtrArray) book = vk_book_read(vk_row_get(job, "results"));
+    const VkRow *start = vk_book_last(book, "start", "attempt", vk_row_get(job, "attempt"));
+    g_autoptr(VkRow) manifest = manifest_in(folder), used = vk_row_new();
+    for (const char *const *unit = units; *unit; unit++) {
+        g_autofree char *before = g_strconcat(*unit, "_before", NULL);
+        vk_row_set_number(used, *unit, fmax(0, vk_used(manifest, *unit) - vk_row_number(start, before)));
+    }
+    g_autofree char *home = vk_job_folder(job);
+    const char *outcome = g_str_equal(folder, home)
+                              ? outcome_of(job, manifest, status, vk_row_number(used, "minutes") > 0)
+                              : "spare";
+    vk_book_log(job, "end", outcome, used);
+    if (g_str_equal(outcome, "paused"))
+        return AGAIN;
+    return g_str_equal(outcome, "refused") || g_str_equal(outcome, "failed") ? FAILED : NEXT;
+}
+
+static Step work(VkRow *job)
+{
+    const bool remote = vk_row_is(job, "via", "ssh");
+    g_autofree char *folder = vk_job_folder(job);
+    if (!vk_job_value(job, "attempt") && vk_campaign_stopping(vk_row_get(job, "results")))
+        return LEAVE;
+    /* Somebody's own `make run` has it, and it cannot travel meanwhile. */
+    if (remote && !vk_job_value(job, "attempt") && vk_run_is_alive(folder))
+        return NEXT;
+    if (!vk_job_value(job, "attempt") && !open_attempt(job))
+        return LEAVE;
+
+    int status = 0;
+    if (!remote) {
+        status = serve(job, "run");
+        while (vk_run_is_alive(folder))
+            vk_sleep(0.1);
+        return close_attempt(job, folder, status);
+    }
+    g_autofree char *place = run_on_host(job, &status);
+    if (!place)
+        return LEAVE;
+    const Step step = close_attempt(job, place, status);
+    g_auto(VkOutput) ignored = {0};
+    vk_link_ask(job, "forget", &ignored);
+    return step;
+}
+
+void vk_work_lane(const char *path)
+{
+    /* A lane must not outlive its campaign, which a new one may follow. The run in hand goes on. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGPIPE, SIG_IGN);
+    g_autoptr(GPtrArray) jobs = vk_read_rows(path, VK_COLUMNS("run", "results", "via"), NULL);
+    if (jobs->len == 0)
+        return;
+    const char *results = vk_row_get(jobs->pdata[0], "results");
+    if (!vk_campaign_held(results, "campaign.lock"))
+        vk_die("no campaign is running in %s; `make campaign` starts the lanes", results);
+    busy = vk_campaign_lock(results, "busy", LOCK_SH);
+
+    int failures = 0;
+    for (guint i = 0; i < jobs->len;) {
+        const Step step = work(jobs->pdata[i]);
+        vk_row_set(jobs->pdata[i], "attempt", NULL);
+        failures = step == FAILED ? failures + 1 : 0;
+        if (failures == FAILURES_IN_A_ROW)
+            vk_book_log(jobs->pdata[i], "retire", NULL, NULL);
+        if (step == LEAVE || failures == FAILURES_IN_A_ROW)
+            return;
+        i += step != AGAIN;
+    }
+}

@@ -1,0 +1,29 @@
+/* The way to a job's machine: directly, through ssh, or through srun. */
+#ifndef VK_CAMPAIGN_LINK_H
+#define VK_CAMPAIGN_LINK_H
+
+#include "base/process.h"
+#include "base/row.h"
+
+/* Under a host's HOME. It has inputs/KEY/ and attempts/ATTEMPT/RUN/. */
+#define VK_HOST_FOLDER ".local/state/vibekernel"
+
+enum { VK_LINK_LOST = 255 }; /* the exit status of ssh */
+
+/* Starts `vk-lane --serve` there, and hands it the request. *input is its stdin, which the caller closes. */
+pid_t vk_link_start(const VkRow *job, const char *request, int *input);
+
+/* The same for a request that ends by itself. */
+void vk_link_ask(const VkRow *job, const char *request, VkOutput *output);
+
+/* Sends the study's own seeds, runbooks and agent to the job's host. */
+bool vk_link_send_inputs(const VkRow *job, GError **error);
+
+/* Copy a run's folder into the job's attempt on its host, and all of that attempt into a folder here. */
+bool vk_link_send(const VkRow *job, const char *folder, GError **error);
+bool vk_link_fetch(const VkRow *job, const char *folder, GError **error);
+
+/* Such as "GPU 1 of alpha". It takes a job or a row of the book. */
+char *vk_place_words(const VkRow *row);
+
+#endif

@@ -1,0 +1,220 @@
+/* The runs that a campaign consists of, and which of them are missing. */
+#include "campaign/state.h"
+
+#include "archive/manifest.h"
+#include "campaign/book.h"
+#include "campaign/deal.h"
+#include "campaign/job.h"
+#include "launch/budget.h"
+#include "launch/conditions.h"
+#include "launch/preview.h"
+
+enum { RUN_LIMIT = 10000, ARM_LIMIT = 200, FAILURES_ALLOWED = 2 };
+
+static void add_arm(VkCampaign *campaign, const char *word)
+{
+    g_auto(GStrv) parts = g_strsplit(word, ":", 2);
+    for (int cycle = 1; cycle <= campaign->cycles; cycle++) {
+        VkRow *run = vk_row_pick(campaign->common, NULL);
+        vk_row_set(run, "method", parts[0]);
+        if (parts[1])
+            vk_row_setf(run, "set", "%s %s", vk_job_value(run, "set") ?: "",
+                        g_strdelimit(parts[1], ",", ' '));
+        vk_row_set_number(run, "cycle", cycle);
+        vk_row_set_number(run, "arm", campaign->arms);
+        g_ptr_array_add(campaign->runs, run);
+    }
+    campaign->arms++;
+    const VkOrder order = vk_job_order(campaign->runs->pdata[campaign->runs->len - 1]);
+    g_autoptr(VkRunbook) runbook = NULL;
+    g_autoptr(VkRow) conditions = vk_order_conditions(&order, &runbook);
+    g_free(vk_order_executable(&order));
+    vk_order_check_needs(conditions, runbook);
+}
+
+void vk_runs_list(VkCampaign *campaign, const VkRow *wish)
+{
+    guint64 cycles = 0;
+    if (!vk_job_value(wish, "methods") || !vk_job_value(wish, "cycles"))
+        vk_die("name the methods and the cycles, as in METHODS=\"naive ralph_loop\" CYCLES=5; `make methods` "
+               "lists them");
+    if (!g_ascii_string_to_unsigned(vk_row_get(wish, "cycles"), 10, 1, RUN_LIMIT, &cycles, NULL))
+        vk_die("bad CYCLES '%s': it must be a whole number from 1 to %d", vk_row_get(wish, "cycles"),
+               RUN_LIMIT);
+    campaign->cycles = (int)cycles;
+    campaign->runs = g_ptr_array_new_with_free_func((GDestroyNotify)vk_row_free);
+    g_auto(GStrv) words = g_strsplit_set(vk_row_get(wish, "methods"), " \t\n", -1);
+    for (char **word = words; *word; word++) {
+        if (**word && (campaign->runs->len + cycles > RUN_LIMIT || campaign->arms == ARM_LIMIT))
+            vk_die("a campaign has at most %d methods and %d runs", ARM_LIMIT, RUN_LIMIT);
+        if (**word)
+            add_arm(campaign, *word);
+    }
+    if (campaign->arms == 0)
+        vk_die("METHODS names no method; `make methods` lists them");
+}
+
+/* Sets the run's name and pins. Its budget is that of its archive, if it has one, raised as the job says. */
+static void complete(VkRow *run, VkRow *conditions)
+{
+    const VkOrder order = vk_job_order(run);
+    vk_row_set(conditions, "cycle", order.cycle);
+    g_autofree char *folder = vk_order_folder(&order, conditions), *name = g_path_get_basename(folder);
+    vk_row_set(run, "run", name);
+    vk_job_pin(run, conditions);
+    g_autoptr(VkRow) manifest = vk_manifest_exists(folder) ? vk_manifest_read(folder, NULL) : NULL;
+    if (manifest) {
+        vk_row_set(conditions, "device", vk_row_get(manifest, "device"));
+        vk_conditions_require_same(folder, manifest, conditions);
+        g_free(vk_budget_set(manifest, &order, false));
+    }
+    vk_row_set(run, "usd",
+               vk_row_is(conditions, "agent", "tuner") ? "0"
+                                                       : vk_row_get(manifest ?: conditions, "budget_usd"));
+    vk_row_set(run, "minutes", vk_row_get(manifest ?: conditions, "budget_min"));
+}
+
+void vk_runs_complete(VkCampaign *campaign)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(VkRow) conditions = NULL;
+    for (guint i = 0; i < campaign->runs->len; i++) {
+        VkRow *run = campaign->runs->pdata[i];
+        vk_row_set(run, "backend", vk_row_get(campaign->common, "backend"));
+        if (!conditions || vk_row_is(run, "cycle", "1")) {
+            const VkOrder order = vk_job_order(run);
+            vk_row_free(conditions);
+            conditions = vk_job_conditions(run);
+            g_free(vk_budget_set(conditions, &order, true));
+            vk_rehearse(&order, conditions);
+            g_autofree char *budget = vk_budget_words(conditions);
+            vk_row_set(campaign->common, "budget", budget);
+        }
+        complete(run, conditions);
+        if (!g_hash_table_add(names, g_strdup(vk_row_get(run, "run"))))
+            vk_die("METHODS names %s twice", vk_row_get(run, "method"));
+    }
+}
+
+guint vk_runs_survey(VkCampaign *campaign)
+{
+    g_clear_pointer(&campaign->book, g_ptr_array_unref);
+    campaign->book = vk_book_read(vk_row_get(campaign->common, "results"));
+    guint count = 0;
+    for (guint i = 0; i < campaign->runs->len; i++) {
+        VkRow *run = campaign->runs->pdata[i];
+        const VkOrder order = vk_job_order(run);
+        g_autofree char *folder = vk_job_folder(run);
+        g_autoptr(VkRow) manifest = vk_manifest_exists(folder) ? vk_manifest_read(folder, NULL) : NULL;
+        g_autofree char *increase = manifest ? vk_budget_set(manifest, &order, false) : NULL;
+        const bool done = manifest && vk_row_is(manifest, "state", "finished") &&
+                          !(increase && vk_row_is(manifest, "stop_reason", "budget"));
+        vk_row_set(run, "done", done ? "yes" : NULL);
+        vk_row_set(run, "device", manifest ? vk_row_get(manifest, "device") : NULL);
+        vk_row_set_number(run, "usd_used", vk_used(manifest, "usd"));
+        vk_row_set_number(run, "minutes_used", vk_used(manifest, "minutes"));
+        count += done;
+    }
+    return count;
+}
+
+/* Since this start the user has stopped it, or it has failed too often. */
+static bool set_aside(const VkCampaign *campaign, const VkRow *run)
+{
+    int failures = 0;
+    for (guint i = campaign->first_row; i < campaign->book->len; i++) {
+        const VkRow *row = campaign->book->pdata[i];
+        if (vk_row_is(row, "event", "end") && vk_row_is(row, "run", vk_row_get(run, "run")))
+            failures += vk_row_is(row, "detail", "stopped")
+                            ? FAILURES_ALLOWED
+                            : vk_row_is(row, "detail", "failed") || vk_row_is(row, "detail", "refused");
+    }
+    return failures >= FAILURES_ALLOWED;
+}
+
+/* The lane of an attempt's place. An open attempt can also be taken up through another device of its machine.
+ */
+static int lane_of(const GPtrArray *lanes, const VkRow *start, bool open)
+{
+    int found = VK_NO_LANE;
+    for (guint i = 0; i < lanes->len; i++) {
+        if (vk_same_place(lanes->pdata[i], start))
+            return (int)i;
+        if (open && vk_row_is(lanes->pdata[i], "host", vk_row_get(start, "host")))
+            found = (int)i;
+    }
+    return found;
+}
+
+typedef struct {
+    GArray *cards;
+    GPtrArray *jobs; /* one for each card */
+} Hand;
+
+static void add_card(Hand *hand, const VkRow *run, const VkRow *attempt, int lane, bool done)
+{
+    const VkCard card = {
+        .arm = vk_row_int(run, "arm"), .device = vk_job_value(run, "device"), .lane = lane, .done = done};
+    VkRow *job = vk_row_pick(run, NULL);
+    vk_row_set(job, "attempt", attempt ? vk_row_get(attempt, "attempt") : NULL);
+    g_array_append_val(hand->cards, card);
+    g_ptr_array_add(hand->jobs, job);
+}
+
+/* An open attempt that is within reach is always taken up: to go on with it, or to bring it home as a spare.
+ */
+static void add_cards(Hand *hand, const VkCampaign *campaign, const VkRow *run, const GPtrArray *lanes,
+                      const GPtrArray *open)
+{
+    const VkRow *latest = vk_book_last(campaign->book, "start", "run", vk_row_get(run, "run"));
+    bool under_way = false;
+    for (guint i = 0; i < open->len; i++) {
+        const VkRow *start = open->pdata[i];
+        const int lane =
+            vk_row_is(start, "run", vk_row_get(run, "run")) ? lane_of(lanes, start, true) : VK_NO_LANE;
+        if (lane != VK_NO_LANE)
+            add_card(hand, run, start, lane, false);
+        under_way |= lane != VK_NO_LANE && (start == latest || !vk_job_value(start, "host"));
+    }
+    if (!under_way && vk_job_value(run, "done"))
+        add_card(hand, run, NULL, latest ? lane_of(lanes, latest, false) : VK_NO_LANE, true);
+    else if (!under_way && !set_aside(campaign, run))
+        add_card(hand, run, NULL, VK_NO_LANE, false);
+}
+
+static int compare_jobs(const void *a, const void *b)
+{
+    const VkRow *x = *(VkRow *const *)a, *y = *(VkRow *const *)b;
+    return vk_row_int(x, "turn") - vk_row_int(y, "turn") ?: vk_row_int(x, "lane") - vk_row_int(y, "lane");
+}
+
+GPtrArray *vk_runs_plan(const VkCampaign *campaign)
+{
+    g_autoptr(GPtrArray) lanes = g_ptr_array_new(), devices = g_ptr_array_new();
+    for (guint i = 0; i < campaign->places->len; i++) {
+        if (vk_job_value(campaign->places->pdata[i], "away"))
+            continue;
+        g_ptr_array_add(lanes, campaign->places->pdata[i]);
+        g_ptr_array_add(devices, (char *)vk_job_value(campaign->places->pdata[i], "device"));
+    }
+    g_autoptr(GPtrArray) open = vk_book_open_attempts(campaign->book), all = g_ptr_array_new();
+    g_autoptr(GArray) cards = g_array_new(FALSE, FALSE, sizeof(VkCard));
+    for (guint i = 0; i < campaign->runs->len; i++)
+        add_cards(&(Hand){cards, all}, campaign, campaign->runs->pdata[i], lanes, open);
+    vk_deal((VkCard *)cards->data, (int)cards->len, (const char *const *)devices->pdata, (int)lanes->len,
+            campaign->seed);
+
+    GPtrArray *jobs = g_ptr_array_new_with_free_func((GDestroyNotify)vk_row_free);
+    for (guint i = 0; i < cards->len; i++) {
+        const VkCard *card = &g_array_index(cards, VkCard, i);
+        g_autoptr(VkRow) job = all->pdata[i];
+        if (card->done || card->lane == VK_NO_LANE)
+            continue;
+        vk_row_merge(job, lanes->pdata[card->lane]);
+        vk_row_set_number(job, "lane", card->lane + 1);
+        vk_row_set_number(job, "turn", card->turn + 1);
+        g_ptr_array_add(jobs, g_steal_pointer(&job));
+    }
+    g_ptr_array_sort(jobs, compare_jobs);
+    return jobs;
+}

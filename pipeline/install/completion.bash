@@ -1,0 +1,46 @@
+# Bash completion for vibekernel(1).
+
+_vibekernel_values() {
+    case $1 in
+    METHOD | METHODS | BASELINE) "$2" methods 2>/dev/null | sed '1d; s/\t.*//' ;;
+    AGENT) echo tuner claude codex gemini ;;
+    BACKEND) echo cuda cpu ;;
+    FLOAT) echo f16 f32 ;;
+    LOGIN) echo key subscription ;;
+    DRY | DETACH | SLURM | STOP) echo 1 ;;
+    esac
+}
+
+_vibekernel() {
+    # Bash has cut the line at each =, so the whole word is taken from the line itself.
+    local line=${COMP_LINE:0:COMP_POINT} words
+    local word=${line##* } variables=(RESULTS)
+    local conditions=(SET AGENT MODEL EFFORT LOGIN BACKEND FLOAT TIMEOUT BUDGET_{MIN,SCORES,TOKENS,USD} DRY DETACH)
+    case ${COMP_WORDS[1]} in
+    campaign) variables+=("${conditions[@]}" METHODS CYCLES GPUS HOSTS SSH SLURM SLURM_ARGS JOBS SEED CAP_{USD,MIN} STOP) ;;
+    run) variables+=("${conditions[@]}" METHOD CYCLE RUN FROM GPU) ;;
+    watch | stop | finish | repro) variables+=(METHOD CYCLE RUN SET AGENT MODEL FLOAT GPU) ;;
+    report | export) variables+=(RUNS BASELINE DIFFERENCE EXPORT) ;;
+    doctor) variables=(BACKEND FLOAT GPU) ;;
+    esac
+
+    if [ "$COMP_CWORD" = 1 ]; then
+        words="help $("$1" help | sed -n 's/^  \([a-z]*\) .*/\1/p')"
+    elif [[ $line =~ METHODS=[\"\'][^\"\']*$ ]]; then
+        words=$(_vibekernel_values METHODS "$1") word=${word##*[\"\']}
+    elif [[ $word == *=* ]]; then
+        words=$(_vibekernel_values "${word%%=*}" "$1") word=${word#*=}
+    else
+        words=${variables[*]/%/=}
+        compopt -o nospace 2>/dev/null
+    fi
+    # compgen -W would expand what a runbook's name holds.
+    COMPREPLY=()
+    local candidate
+    while read -r candidate; do
+        [[ $candidate == ?* && $candidate == "$word"* ]] && COMPREPLY+=("$candidate")
+    done <<<"${words// /$'\n'}"
+    return 0
+}
+
+complete -o default -F _vibekernel vibekernel

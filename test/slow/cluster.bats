@@ -1,0 +1,135 @@
+#!/usr/bin/env bats
+# Campaigns over real sshd and a real Slurm, in network namespaces. The referee is scripted.
+# shellcheck disable=SC2016,SC2154
+load ../helpers
+load ../engine/helpers
+load ../campaign/helpers
+
+setup() {
+    enter_campaign
+    export VK_PATIENCE=1
+}
+
+teardown() {
+    release
+    remove_machines
+}
+
+two_hosts() {
+    need_server sshd
+    add_host alpha
+    add_host beta
+    CAMPAIGN=(ip netns exec "$NETWORK-home" vk-campaign --methods 'a b c' --agent ./agent --ssh "$SSH" --hosts 'alpha beta')
+}
+
+@test "3 methods x 4 cycles survive a host that is cut off and a controller that is killed" {
+    two_hosts
+    "${CAMPAIGN[@]}" --cycles 4 2>first.log 3>&- &
+    eventually booked 2 end host beta
+    hold
+    eventually held 2
+    on beta ip link set wire down
+    eventually booked 1 lost host beta
+    kill -KILL $!
+    wait $! || true
+    # Both runs in hand now finish on their hosts, with nobody watching.
+    release
+
+    run -0 "${CAMPAIGN[@]}" --cycles 4
+    contains "$output" "going on without beta"
+    contains "$output" "beta still has an attempt"
+    whole 12
+    same "$(book start run | wc -l)" 13
+    before=$(cat results/*/run.tsv)
+
+    on beta ip link set wire up
+    on home ip neighbour flush all
+    run -0 "${CAMPAIGN[@]}" --cycles 4
+    whole 12
+    same "$(cat results/*/run.tsv)" "$before"
+    same "$(values state results/spare/*/*/run.tsv)" finished
+    same "$(find hosts/*/.local/state/vibekernel/attempts -mindepth 1)" ""
+}
+
+@test "a host that comes back in time keeps its run, and a stopped run goes on at another host" {
+    two_hosts
+    hold
+    VK_PATIENCE=10 "${CAMPAIGN[@]}" --cycles 1 2>first.log 3>&- &
+    eventually held 2
+    on beta ip link set wire down
+    eventually booked 1 lost host beta
+    on beta ip link set wire up
+    on home ip neighbour flush all
+    kill -TERM $!
+    eventually compgen -G 'hosts/alpha/.local/state/vibekernel/attempts/*/*/logs/stop'
+    release
+    wait $!
+    stopped=$(paste <(book end host) <(book end run) | sed -n 's/^alpha\t//p')
+    same "$(fact state "$stopped")" stopped
+
+    run -0 "${CAMPAIGN[@]}" --cycles 1 --hosts beta
+    whole 3
+    [ ! -e results/spare ]
+    same "$(book start run | wc -l)" 4
+    same "$(grep -cP '\t(start|resume)\t' "results/$stopped/events.tsv")" 2
+}
+
+@test "a host with another seed, rubric or version is refused" {
+    two_hosts
+    cp -a "$SCRIPTED"/. hosts/beta
+    for case in 'seed.md seed prompt' 'tasks.tsv rubric'; do
+        rm -r hosts/beta/seeds && cp -r "$ROOT/seeds" hosts/beta
+        sed -i 's/512/256/; s/kernel/program/' "hosts/beta/seeds/${case%% *}"
+        refuses "beta is refused, so nothing was started: its ${case#* } is" "${CAMPAIGN[@]}" --cycles 1
+    done
+    version=$(vk-run --version | cut -d ' ' -f 3)
+    sed -i "s/${version//./\\.}\x00/9${version#?}\x00/" hosts/beta/bin/vk-lane
+    refuses "its version is 9${version#?}, not $version" "${CAMPAIGN[@]}" --cycles 1
+    [ ! -e results ]
+}
+
+@test "a host gets the login with its endpoint, in no command line and no file" {
+    need_server sshd
+    add_host alpha
+    cp -a "$SCRIPTED"/. hosts/alpha
+    install /dev/stdin hosts/alpha/bin/vk-run <<'END'
+#!/bin/sh
+echo "$ANTHROPIC_API_KEY $ANTHROPIC_BASE_URL $(cat /proc/[0-9]*/cmdline 2>/dev/null | grep -ac 'made-up-[k]ey')" | rev >>got
+exit 2
+END
+    export ANTHROPIC_API_KEY=made-up-key ANTHROPIC_BASE_URL=http://127.0.0.1:9 CLAUDE_CODE_OAUTH_TOKEN=
+    run -2 on home vk-campaign --methods a --cycles 1 --agent claude --backend cpu --hosts alpha --ssh "$SSH"
+    same "$(rev hosts/alpha/got | sort -u)" "made-up-key http://127.0.0.1:9 0"
+    same "$(grep -rlF made-up-key results hosts/alpha)" ""
+}
+
+@test "Slurm: each run has the GPU that Slurm gives, and one that is pre-empted goes on without its workspace" {
+    need_server slurmctld
+    add_slurm
+    export SCRIPTED_BACKEND=cuda
+    agent <<'END'
+score() { echo "// $2" >src/gemm_f32_v$1.cu && ./task1.sh run --ver $1; }
+[ -e src/gemm_f32_v1.cu ] || score 1 100
+score 2 12$CUDA_VISIBLE_DEVICES
+END
+    hold
+    CUDA_VISIBLE_DEVICES=7 on home vk-campaign --methods 'a b c' --agent ./agent --cycles 1 --float f32 --slurm --jobs 3 \
+        --slurm-args '--comment="two words"' 2>log 3>&- &
+    eventually held 2
+    same "$(on home squeue -h -o '%T %k' | sort | uniq -c | xargs)" "1 PENDING two words 2 RUNNING two words"
+    on home scancel "$(on home squeue -h -t running -o %i | head -1)"
+    eventually booked 1 end detail paused
+    paused=$(book end run)
+    same "$(fact state "$paused") $(fact stop_detail "$paused") $(fact scores "$paused")" "stopped SIGTERM 0"
+    rm -r "$(values box "results/$paused/logs/box")"
+    release
+    wait $! || { cat log && false; }
+    whole 3
+    same "$(grep -cP '\t(start|resume)\t' "results/$paused/events.tsv")" 2
+    same "$(cat results/*/scores.tsv | values verdict /dev/stdin | grep -vx verdict | sort -u)" scored
+    same "$(for run in results/*/run.tsv; do values device_id "$run"; done | sort -u | xargs)" "scripted0 scripted1"
+    for run in a b c; do
+        [ "${run}_cycle1" = "$paused" ] ||
+            same "$(values tflops results/${run}_cycle1/final.tsv)" "$(fact device_id ${run}_cycle1 | sed s/scripted/12/)"
+    done
+}

@@ -1,0 +1,95 @@
+#!/usr/bin/env bats
+# The installed bench, with the real referee. It takes the tools that are built already; test/bench/install.sh builds.
+# shellcheck disable=SC2016,SC2154
+load ../helpers
+
+setup() {
+    enter_scratch
+    [ -e "$ROOT/.git" ] || skip "not a git checkout"
+    # Another user must be able to get here.
+    HERE=$(mktemp -d)
+    chmod 777 "$HERE"
+    cd "$HERE" || return
+    git -c safe.directory='*' clone -q "file://$ROOT" clone
+}
+
+teardown() {
+    rm -rf "$HERE"
+}
+
+# install_from FOLDER VARIABLE=VALUE...
+install_from() {
+    mkdir -p "$1/.build"
+    cp -a "$ROOT/.build/libexec" "$1/.build"
+    for source in "$1"/bin/vk-*.c; do cp "$ROOT/bin/$(basename "$source" .c)" "$1/bin"; done
+    (umask 077 && make -s -C "$1" -o all install "${@:2}")
+}
+
+# as_user COMMAND...: as a user who is not root, with nothing of the checkout in the environment.
+as_user() {
+    local change=()
+    [ "$(id -u)" != 0 ] || change=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+    "${change[@]}" env -i PATH="$HERE/my tools/bin:${CONDA_PREFIX:+$CONDA_PREFIX/bin:}/usr/bin:/bin" HOME="$HERE/home" \
+        VK_WORK="$HERE/w" VK_LOCKS="$HERE" "$@"
+}
+
+@test "from the tarball, under a path with a space, with the sources gone: a user runs a study of their own" {
+    as_user unshare --user true || skip "no user namespaces"
+    tar -xf "clone/$(make -s -C clone dist)"
+    mv vibekernel-* "the source"
+    install_from "the source" PREFIX="$HERE/my tools"
+    rm -rf clone "the source"
+
+    as_user mkdir -p home "my study"/{seeds,runbooks}
+    cd "my study"
+    small_rubric
+    cp "$VK_SEEDS/tasks.tsv" seeds
+    sed 's/about = "/&Mine. /' "$ROOT/runbooks/naive.lua" >runbooks/mine.lua
+    printf 'BUDGET_SCORES = 1\nBACKEND = cpu\n' >config.mk
+    chmod -R a+rX .
+    run -0 as_user vibekernel run METHOD=naive CYCLE=2
+    contains "$output" "Best fp32-acc"
+    [ -s results/naive_cycle2/curve.png ]
+    same "$(values overrides results/naive_cycle2/run.tsv) $(values m results/naive_cycle2/run.tsv)" "tasks.tsv 64"
+
+    run -0 as_user vibekernel campaign METHODS=mine CYCLES=1
+    same "$(values overrides results/mine_cycle1/run.tsv)" "runbook tasks.tsv"
+    grep -q mine results/SUMMARY.md
+    run -0 as_user vibekernel status
+    same "$(values state | xargs)" "finished finished"
+    run -0 as_user vibekernel report export
+    tar -tf results/study.tar.gz study/results/naive_cycle2/run.tsv
+    refuses "neither a command" as_user vibekernel results
+}
+
+@test "from a clone: DESTDIR, the manual, completion, a second install, and uninstall" {
+    mkdir -p stage/opt/vk/bin
+    touch stage/opt/vk/bin/other
+    install_from clone PREFIX=/opt/vk DESTDIR="$HERE/stage"
+    touch stage/opt/vk/lib/vibekernel/runbooks/stale.lua
+    install_from clone PREFIX=/opt/vk DESTDIR="$HERE/stage"
+    same "$(find stage -xtype l -o -name stale.lua -o -path '*/lib/*' ! -perm -o+r)" ""
+    same "$(find stage/opt/vk/share/man -type l | wc -l)" "$(find clone/man -type f | wc -l)"
+    PATH=$HERE/stage/opt/vk/bin:$PATH
+    same "$(vibekernel --version)" "$(vk-run --version | sed s/vk-run/vibekernel/)"
+    run -0 vibekernel run METHOD=naive DRY=1
+    contains "$output" "Run: $HERE/results/naive_cycle1"
+
+    # shellcheck source=/dev/null
+    . stage/opt/vk/share/bash-completion/completions/vibekernel
+    offers() {
+        COMP_LINE="vibekernel $1" COMP_POINT=$((${#1} + 11))
+        read -ra COMP_WORDS <<<"$COMP_LINE"
+        COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        _vibekernel vibekernel || true
+        echo "${COMPREPLY[*]}"
+    }
+    same "$(offers ca), $(offers 'run CY'), $(offers 'run AGENT=c')" "campaign, CYCLE=, claude codex"
+    contains "$(offers 'campaign METHODS="goal nai')" naive
+
+    make -s -C clone uninstall PREFIX=/opt/vk DESTDIR="$HERE/stage"
+    same "$(find stage ! -type d)" stage/opt/vk/bin/other
+    mkdir -p theirs/lib/vibekernel
+    refuses "left as it is" make -s -C clone uninstall PREFIX="$HERE/theirs"
+    refuses "absolute" make -s -C clone -o all install PREFIX=here
+}

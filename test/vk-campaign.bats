@@ -1,0 +1,115 @@
+#!/usr/bin/env bats
+# Campaigns on this machine, with a scripted referee.
+# shellcheck disable=SC2016,SC2154
+load helpers
+load engine/helpers
+load campaign/helpers
+
+setup() {
+    enter_campaign
+}
+
+teardown() {
+    release
+}
+
+gpus() {
+    export SCRIPTED_BACKEND=cuda
+    agent <<<'echo "// 100" >src/gemm_f32_v1.cu && ./task1.sh run --ver 1'
+    GPUS=(--gpus '0 1' --float f32)
+}
+
+@test "the plan, its cost and its power come first, and a dry run needs no GPU, host or login" {
+    run -0 --separate-stderr make -s -C "$ROOT" -o all campaign BIN="$SCRIPTED/bin" RESULTS="$PWD/results" DRY=1 \
+        METHODS='a b c:rounds=3' CYCLES=4 HOSTS='x y=2,3' GPUS='0 1' AGENT=claude BUDGET_USD=50
+    contains "$stderr" 'can cost: $600.00 and 96.0 h of active device time, 24.0 h from start to end'
+    contains "$stderr" "CYCLES=4 can reach NO verdict"
+    same "$(paste <(values host) <(values gpu) <(values method) | sort -u | wc -l)" 12
+    contains "$(values run)" c_cycle4_claude_rounds-3
+    [ ! -e results ]
+
+    run -0 --separate-stderr campaign --cycles 6 --dry-run
+    contains "$stderr" "CYCLES=6 can reach a verdict"
+    same "$(campaign --cycles 6 --dry-run 2>/dev/null)" "$output"
+    [ "$(campaign --cycles 6 --dry-run --seed 2 2>/dev/null)" != "$output" ]
+}
+
+@test "each device has one run at a time and every method; a second start does only what is missing" {
+    gpus
+    run -0 campaign --cycles 2 "${GPUS[@]}"
+    contains "$output" "[6/6]"
+    contains "$output" " left"
+    whole 6
+    [ -e results/reported ]
+    same "$(for run in results/*/run.tsv; do cut -f 3 "$run" | tail -1 | paste - <(values device_id "$run"); done |
+        sort -u | wc -l)" 6
+    for gpu in 0 1; do
+        same "$(paste <(values gpu results/campaign.tsv) <(values event results/campaign.tsv) | sed -n "s/^$gpu\t//p" |
+            xargs)" "start end start end start end"
+    done
+
+    rm -r results/b_cycle2
+    before=$(cat results/*/events.tsv)
+    run -0 campaign --cycles 2 "${GPUS[@]}"
+    same "$(book start run | tail -n +7)" b_cycle2
+    same "$(cat results/{a_*,b_cycle1,c_*}/events.tsv)" "$before"
+    refuses "timeout_s: was NA, is now 5" campaign --cycles 3 --timeout 5 "${GPUS[@]}"
+    same "$(book start run | wc -l)" 7
+}
+
+@test "a run starts only if its whole budget fits under the cap, and more budget reopens those that ran out" {
+    run -0 campaign --cycles 1 --budget-min 10 --budget-scores 1 --cap-min 10
+    contains "$output" "1 of 3 runs are finished, and the cap admits no more"
+    agent <<<'submit 1 100; submit 2 110'
+    run -0 campaign --cycles 1 --budget-min 10 --budget-scores 1 --cap-min 11
+    same "$(vk-status results | values stop_reason /dev/stdin | xargs)" "budget budget budget"
+    run -0 campaign --cycles 1 --budget-min 10 --budget-scores 5
+    same "$(vk-status results | values tflops /dev/stdin | xargs)" "110 110 110"
+}
+
+@test "a killed controller leaves its run alive, and the next one takes it up; a stop is resumable" {
+    hold
+    vk-campaign --methods 'a b c' --agent ./agent --cycles 1 2>/dev/null 3>&- &
+    eventually held 1
+    refuses "already running" campaign --cycles 1
+    kill -KILL $!
+    wait $! || true
+    run -0 campaign --cycles 1 --detach 3>&-
+    vk-campaign --stop 3>&- &
+    eventually test -e "results/$(book start run)/logs/stop"
+    release
+    wait $!
+    same "$(book start run | wc -l) $(book end detail)" "1 stopped"
+    run -0 campaign --cycles 1
+    whole 3
+}
+
+@test "a method that fails does not end the others, and an unfit machine ends the campaign" {
+    runbook b <<<'vk.agent { prompt = vk.seed } error("broken")'
+    run -2 campaign --cycles 1
+    contains "$output" "2 of 3 runs are finished"
+    same "$(book end detail | sort | xargs)" "failed failed finished finished"
+    rm -r results
+    tsv 'disk fail full empty-it' >"$SCRIPTED/doctor"
+    run -2 campaign --cycles 5
+    contains "$output" "not fit for a run"
+    same "$(book end detail | xargs)" "refused refused"
+}
+
+@test "bad input is refused before anything is written" {
+    refuses "CYCLES=5" campaign
+    refuses "bad CYCLES" campaign --cycles 0
+    refuses "at most" campaign --cycles 5000
+    refuses "nosuch" vk-campaign --methods 'a nosuch' --cycles 1
+    refuses "twice" vk-campaign --methods 'a a' --cycles 1
+    refuses "named twice" campaign --cycles 1 --gpus '0 0'
+    refuses "bad GPU" campaign --cycles 1 --gpus '$(id)'
+    refuses "bad host" campaign --cycles 1 --hosts=-oProxyCommand
+    refuses "Slurm chooses" campaign --cycles 1 --slurm --gpus 0
+    refuses "bad CAP_USD" campaign --cycles 1 --cap-usd -3
+    refuses "cannot be enforced" campaign --cycles 1 --cap-usd 5
+    refuses "bad BUDGET_MIN" campaign --cycles 1 --budget-min x
+    refuses "no campaign" vk-campaign --stop
+    refuses "no whole request" vk-lane --serve </dev/null
+    [ ! -e results ]
+}
