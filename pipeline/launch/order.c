@@ -96,10 +96,14 @@ void vk_order_check_needs(const VkRow *conditions, const VkRunbook *runbook)
         {"needs_workflows", "that can start workflows", cli && cli->workflows},
         {"needs_plugins", "that can load plugins", cli && cli->plugins},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(needs); i++)
-        if (!needs[i].met && !vk_row_is(facts, needs[i].need, VK_NA))
-            vk_die("the method %s needs an agent %s, which %s is not; try AGENT=claude",
-                   vk_row_get(conditions, "method"), needs[i].words, agent);
+    for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
+        const char *why = vk_row_get(facts, needs[i].need);
+        const bool explained = g_str_has_prefix(needs[i].need, "needs_") && !g_str_equal(why, "yes");
+        if (!needs[i].met && !g_str_equal(why, VK_NA))
+            vk_die("the method %s needs an agent %s, which %s is not%s%s; try AGENT=claude",
+                   vk_row_get(conditions, "method"), needs[i].words, agent, explained ? ": " : "",
+                   explained ? why : "");
+    }
 }
 
 static char *default_name(const VkOrder *order, const VkRow *conditions)

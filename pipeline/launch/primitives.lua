@@ -3,7 +3,7 @@
 local read_file, note_folder = ...
 
 local vk = { scores = {}, sessions = {} }
-local method, constants, thread
+local method, method_name, constants, thread
 local loading, hooked = true, false
 
 ---------------------------------------------------------------------------------------------------- Environment
@@ -100,12 +100,41 @@ local function call(name, arguments)
 end
 
 local best
+local kept, same_source = {}, {}
 
-local function add_score(score)
-    score.ok = score.verdict == "scored" and score.tier == "fp32-acc"
+function vk.best(scores)
+    if not scores then return best end
+    local found
+    for _, score in ipairs(scores) do
+        if score.ok and (not found or score.tflops > found.tflops) then found = score end
+    end
+    return found
+end
+
+-- A source that has been wrong once cannot win, so no method may go on building on it.
+local function discredit(scores)
+    for _, score in ipairs(scores) do score.ok = false end
+    if best and not best.ok then best = vk.best(vk.scores) end
+    while #kept > 0 and not kept[#kept].ok do kept[#kept] = nil end
+    if vk.incumbent ~= kept[#kept] then
+        vk.incumbent = kept[#kept]
+        if vk.incumbent then call("keep", { score = vk.incumbent.number }) end
+    end
+end
+
+local function add_score(score, is_check)
+    local task = vk.task
+    score.correct = (score.verdict == "scored" or score.verdict == "off-rubric") and score.tier == "fp32-acc"
+    score.ok = score.correct and score.verdict == "scored" and not is_check
     score.gain = score.ok and best and score.tflops / best.tflops - 1 or nil
     if score.ok and (not best or score.tflops > best.tflops) then best = score end
     vk.scores[#vk.scores + 1] = score
+
+    local twins = same_source[score.sha or ""] or {}
+    same_source[score.sha or ""], twins[#twins + 1] = twins, score
+    score.new = #twins == 1
+    local on_rubric = score.m == task.m and score.n == task.n and score.k == task.k
+    if on_rubric and (score.verdict == "wrong" or score.verdict == "invalid") then discredit(twins) end
     return score
 end
 
@@ -141,7 +170,7 @@ function vk.score(spec)
     check("score", spec, { of = "table", version = "number", shape = "string", seed = "string" })
     insist(spec.of or spec.version, "score needs 'of' or 'version'")
     local answer = call("score", copy(spec, { of = spec.of and spec.of.number }))
-    return answer.number and add_score(answer) or nil
+    return answer.number and add_score(answer, spec.shape or spec.seed) or nil
 end
 
 local function judge(submission, spec, session)
@@ -149,6 +178,7 @@ local function judge(submission, spec, session)
     local refusal = spec.before and spec.before(submission)
     local answer = call("judge", { refusal = refusal })
     if not refusal then
+        answer.title = submission.title
         session.scored[#session.scored + 1] = add_score(answer)
         local text, cut
         if spec.after then text, cut = spec.after(answer) end
@@ -156,6 +186,8 @@ local function judge(submission, spec, session)
     end
     hooked = false
 end
+
+local no_signals = { __index = function(_, key) return tostring(key):find("^n_") and 0 or nil end }
 
 function vk.agent(spec)
     check("agent", spec, {
@@ -179,8 +211,8 @@ function vk.agent(spec)
         limit_minutes = limit.minutes, limit_scores = limit.scores, limit_tokens = limit.tokens,
         limit_usd = limit.usd,
     })
-    session.start_tree, session.scored = session.tree, {}
-    vk.sessions[#vk.sessions + 1] = session
+    session.start_tree, session.scored, session.text = session.tree, {}, ""
+    vk.sessions[#vk.sessions + 1] = setmetatable(session, no_signals)
     local step = call("await", {})
     while step.event == "submit" do
         judge(step, spec, session)
@@ -193,14 +225,10 @@ end
 
 ------------------------------------------------------------------------------------------------------ Records
 
-function vk.best()
-    return best
-end
-
 function vk.keep(score)
     insist(type(score) == "table" and score.ok, "keep takes a score that is ok")
     call("keep", { score = score.number })
-    vk.incumbent = score
+    vk.incumbent, kept[#kept + 1] = score, score
 end
 
 function vk.note(name, text)
@@ -236,6 +264,42 @@ function vk.folder(path)
     return { path = path }
 end
 
+local function in_words(value, percent)
+    if percent == "%" then return ("%g%%"):format(value * 100) end
+    if math.type(value) == "float" then return ("%.5g"):format(value) end
+    return (tostring(value):gsub("\n$", ""))
+end
+
+-- One pass, so that what an agent wrote is never taken for a slot.
+local function fill(section, values)
+    return (section.text:gsub("(){{([%w_]+)(%%?)}}", function(at, name, percent)
+        local value = values and values[name] or constants[name] or name == "seed" and vk.seed
+        if not value then
+            local line = section.line + select(2, section.text:sub(1, at):gsub("\n", "")) + 1
+            error(("%s:%d: no value was given for {{%s}}"):format(section.path, line, name), 0)
+        end
+        return in_words(value, percent)
+    end))
+end
+
+function vk.prompts(path)
+    local prompts, section, number = {}, { text = "" }, 0
+    for line in (read(path):gsub("%s*$", "") .. "\n"):gmatch("(.-)\n") do
+        number = number + 1
+        local name = line:match("^=== *([%w_]+)%s*$")
+        if name then
+            if prompts[name] then error(("%s:%d: a second section '%s'"):format(path, number, name), 0) end
+            local own = { path = path, line = number, text = "" }
+            section.text, section = section.text:gsub("\n+$", "\n"), own
+            prompts[name] = function(values) return fill(own, values) end
+        else
+            section.text = section.text .. line .. "\n"
+        end
+    end
+    return setmetatable(prompts, {
+        __index = function(_, name) error(("%s has no section '%s'"):format(path, name), 2) end })
+end
+
 local modules = {}
 
 function vk.use(name)
@@ -246,6 +310,23 @@ function vk.use(name)
         modules[name] = chunk()
     end
     return modules[name]
+end
+
+function vk.arm(name, changes)
+    check("arm", changes, { agent = "string", model = "string", effort = "string" }, "model")
+    local arm = copy(vk.use(name), changes)
+    arm.base_method, arm.about = name, ("%s with the model %s."):format(name, changes.model)
+    return arm
+end
+
+-- A constant's usual value says what it may be. Returns the new value, or nil and that rule.
+local function like(old, text)
+    if type(old) == "boolean" then return ({ yes = true, no = false })[text], "yes or no" end
+    if type(old) ~= "number" then return text end
+    local value, whole = tonumber(text), math.type(old) == "integer"
+    value = value and math.abs(value) < math.huge and (value >= 0 or old < 0) and value or nil
+    if value then value = whole and math.tointeger(value) or not whole and value + 0.0 or nil end
+    return value, (whole and "a whole number" or "a number") .. (old < 0 and "" or ", 0 or more")
 end
 
 local function override(settings)
@@ -259,12 +340,11 @@ local function override(settings)
             error(("cannot set '%s': the method's constants are: %s"):format(word,
                 #names > 0 and table.concat(names, " ") or "none"), 0)
         end
-        local kinds = { number = tonumber(text), string = text, boolean = ({ yes = true, no = false })[text] }
-        if kinds[type(old)] == nil then
-            error(("cannot set '%s': it takes %s"):format(word, type(old) == "number" and "a number" or "yes or no"), 0)
-        end
-        constants[name] = kinds[type(old)]
-        changed[name] = constants[name] ~= old and name .. "=" .. (tonumber(text) or text) or nil
+        local value, rule = like(old, text)
+        if value == nil then error(("cannot set '%s': it takes %s"):format(word, rule), 0) end
+        constants[name] = value
+        changed[name] = value ~= old and name .. "=" .. (type(value) == "number" and ("%.14g"):format(value) or text)
+            or nil
     end
     local words = {}
     for _, word in ordered_pairs(changed) do words[#words + 1] = word end
@@ -275,11 +355,11 @@ local engine = {}
 
 function engine.load(wanted)
     local file = wanted.method .. ".lua"
-    method = vk.use(wanted.method)
+    method, method_name = vk.use(wanted.method), wanted.method
     loading = false
     check(file, method, {
         about = "string", credit = "string", base_method = "string", model = "string", effort = "string",
-        versus = "string", needs = "table", constants = "table", run = "function", evidence = "function",
+        agent = "string", versus = "string", needs = "table", constants = "table", run = "function", evidence = "function",
     }, "about", "run", "evidence")
     method.constants = method.constants or {}
     constants = copy(method.constants)
@@ -288,9 +368,10 @@ function engine.load(wanted)
         versus = method.versus, model = method.model, effort = method.effort,
         settings = override(wanted.settings or ""),
     }
-    for _, need in ipairs(method.needs or {}) do
+    for need, why in ordered_pairs(method.needs or {}) do
+        if type(need) == "number" then need, why = why, true end
         insist(({ language = 1, goal = 1, workflows = 1, plugins = 1 })[need], file .. ": unknown need " .. need)
-        facts["needs_" .. need] = true
+        facts["needs_" .. need] = why
     end
     return flatten(facts)
 end
@@ -298,6 +379,9 @@ end
 function engine.step(answer)
     if not thread then
         vk.task, vk.seed = typed(answer), answer.seed
+        if method.agent and method.agent ~= vk.task.agent then
+            error(("the method %s needs AGENT=%s, not %s"):format(method_name, method.agent, vk.task.agent), 0)
+        end
         math.randomseed(vk.task.cycle)
         thread = coroutine.create(function()
             return flatten { call = "return", detail = method.run(constants) or "the method came to its end" }
@@ -312,8 +396,8 @@ function engine.evidence(open)
     local session = open.session and vk.sessions[#vk.sessions]
     if session then
         for key, value in pairs(typed(open)) do session[key] = value end
-        session.text = ""
     end
+    if #vk.sessions == 0 then return flatten { evidence = "no", evidence_detail = "no session began" } end
     local holds, detail = method.evidence(constants)
     return flatten { evidence = holds and "yes" or "no", evidence_detail = detail }
 end

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { MEASURING_TRIES = 8 };
+enum { MEASURING_TRIES = 8, TITLE_BYTES = 200 };
 
 char *vk_snapshot_folder(const char *archive, int number)
 {
@@ -39,6 +39,15 @@ static char *source_of(const VkEngine *engine, const char *version)
 {
     return vk_source_path(vk_row_get(engine->manifest, "backend"), vk_row_get(engine->manifest, "float"),
                           version);
+}
+
+/* Where a method's prompt asks for it, the first line says what a version tries. */
+static void set_title(VkRow *snapshot, const char *path)
+{
+    g_autofree char *text = vk_read_file(path, G_MAXINT, NULL, NULL);
+    g_autofree char *line = g_utf8_make_valid(text, (gssize)MIN(strcspn(text, "\r\n"), TITLE_BYTES));
+    if (g_str_has_prefix(line, "//"))
+        vk_row_set(snapshot, "title", g_strstrip(line + strlen("//")));
 }
 
 VkRow *vk_snapshot(VkEngine *engine, const char *version, GError **error)
@@ -80,6 +89,7 @@ VkRow *vk_snapshot(VkEngine *engine, const char *version, GError **error)
     vk_row_set(snapshot, "tree", tree);
     vk_row_set_number(snapshot, "lines", (double)lines);
     vk_row_set_number(snapshot, "bytes", (double)bytes);
+    set_title(snapshot, path);
     return snapshot;
 }
 

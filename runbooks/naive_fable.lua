@@ -1,0 +1,1 @@
+return vk.arm("naive", { agent = "claude", model = "claude-fable-5" })

@@ -1,0 +1,1 @@
+return vk.arm("ralph_loop", { agent = "claude", model = "claude-fable-5" })
