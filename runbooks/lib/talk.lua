@@ -5,7 +5,7 @@ local say = vk.prompts("prompts/talk.md")
 local talk = {}
 
 local REMINDERS = 2
-local SMALL_MODELS = { claude = "claude-haiku-4-5", gemini = "gemini-2.5-flash" }
+local SMALL_MODELS = { claude = "claude-haiku-5-5", gemini = "gemini-2.5-flash" }
 
 -- A constant that names a model may also be "same", the worker's, or "small".
 function talk.model(name)

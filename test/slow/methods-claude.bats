@@ -91,7 +91,7 @@ END
 }
 
 @test "dynamic_workflow: a model that fans out only in the mode does so; its twin, and a run without a call, do not" {
-    script=$'on PART\ntry 2 120\non Ultracode is on\ntry 1 100\n'"$WORKFLOW"
+    script=$'on PART\ntry 2 120\non confirms ultracode is on\ntry 1 100\n'"$WORKFLOW"
     through dynamic_workflow <<<"$script"
     shows "started 1 workflow, of which 1 completed"
     same "$(scores) $(request 1 .output_config.effort)" "100 120 max"
