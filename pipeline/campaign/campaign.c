@@ -21,6 +21,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { QUIET_SECONDS = 600 };
+
 static volatile sig_atomic_t interrupted;
 
 static void on_signal(int number)
@@ -180,11 +182,17 @@ static void work_lanes(VkCampaign *campaign, const GPtrArray *jobs)
 
     g_autofree char *book = g_build_filename(results, "campaign.tsv", NULL);
     struct stat now = {0};
+    double told = vk_monotonic();
     for (int status = VK_STILL_RUNNING; status == VK_STILL_RUNNING;) {
         status = vk_wait(pid, 0.2);
         const off_t size = now.st_size;
-        if (stat(book, &now) == 0 && now.st_size != size)
+        if (stat(book, &now) == 0 && now.st_size != size) {
             vk_tell_progress(campaign, jobs);
+            told = vk_monotonic();
+        } else if (vk_monotonic() - told > QUIET_SECONDS) {
+            vk_tell_standing(campaign, jobs);
+            told = vk_monotonic();
+        }
         if (interrupted && !vk_campaign_stopping(results)) {
             vk_say("stopping the runs in hand; Ctrl-C again leaves them to themselves");
             request_stop(results);

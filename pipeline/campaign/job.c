@@ -68,7 +68,7 @@ static const char *source_hash(void)
     if (hash)
         return hash;
     g_autoptr(GString) hashes = g_string_new(NULL);
-    for (const char *const *name = VK_COLUMNS("pipeline", "kernels", "runbooks"); *name; name++) {
+    for (const char *const *name = VK_COLUMNS("pipeline", "kernels", "seeds"); *name; name++) {
         g_autofree char *folder = vk_home_path(*name);
         g_autofree char *part = vk_tree_hash(folder);
         g_string_append(hashes, part);

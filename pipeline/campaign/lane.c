@@ -8,6 +8,7 @@
 #include "campaign/job.h"
 #include "campaign/link.h"
 #include "launch/engine.h"
+#include "launch/stop.h"
 #include "launch/tree.h"
 
 #include <math.h>
@@ -85,7 +86,8 @@ static bool open_attempt(VkRow *job)
     g_autofree char *random = g_uuid_string_random(), *folder = vk_job_folder(job);
     vk_row_set(job, "attempt", strrchr(random, '-') + 1);
     g_autoptr(GError) error = NULL;
-    if (vk_row_is(job, "via", "ssh") && vk_manifest_exists(folder) && !vk_link_send(job, folder, &error)) {
+    if (vk_row_is(job, "via", "ssh") && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
+        !vk_link_send(job, folder, &error)) {
         vk_book_log(job, "lost", error->message, NULL);
         return false;
     }
@@ -134,6 +136,18 @@ static void move(const char *from, const char *to)
         vk_fail_errno(NULL, "cannot move %s to %s", from, to);
 }
 
+/* They may have been written while the run was away. */
+static void keep_notes(const char *from, const char *to)
+{
+    g_autofree char *old = g_build_filename(from, "notes.md", NULL);
+    g_autofree char *kept = g_build_filename(to, "notes.md", NULL);
+    size_t size = 0;
+    g_autofree char *text =
+        g_file_test(old, G_FILE_TEST_EXISTS) ? vk_read_file(old, G_MAXINT, &size, NULL) : NULL;
+    if (text)
+        vk_write_file(kept, text, (ssize_t)size, NULL);
+}
+
 /* Until this succeeds the run is the host's; nothing that is half copied is ever in a run's place. */
 static bool reach_and_fetch(const VkRow *job, const char *request, const char *landing, int *status)
 {
@@ -173,6 +187,7 @@ static char *run_on_host(const VkRow *job, int *status)
                       ? vk_job_folder(job)
                       : g_build_filename(results, "spare", attempt, vk_row_get(job, "run"), NULL);
     if (vk_manifest_exists(arrived)) {
+        keep_notes(place, arrived);
         if (g_file_test(place, G_FILE_TEST_EXISTS))
             move(place, replaced);
         move(arrived, place);
@@ -227,8 +242,10 @@ static Step work(VkRow *job)
     int status = 0;
     if (!remote) {
         status = serve(job, "run");
-        while (vk_run_is_alive(folder))
+        /* The run can outlast its far end. */
+        while (vk_run_is_alive(folder) && !vk_campaign_stopping(vk_row_get(job, "results")))
             vk_sleep(0.1);
+        vk_stop_run(folder);
         return close_attempt(job, folder, status);
     }
     g_autofree char *place = run_on_host(job, &status);

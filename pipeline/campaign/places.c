@@ -89,12 +89,13 @@ static bool given_up(const VkCampaign *campaign, const VkRow *place)
 static VkRow *ask(const VkRow *job, bool *silent, GError **error)
 {
     g_auto(VkOutput) output = {0};
-    if (vk_row_is(job, "via", "ssh") && !vk_link_send_inputs(job, error)) {
-        *silent = strstr((*error)->message, "(code 255)") != NULL;
-        return NULL;
-    }
+    const bool sent = !vk_row_is(job, "via", "ssh") || vk_link_send_inputs(job, error);
+    /* Also after a failure, since rsync does not tell reliably whether ssh got through. */
     vk_link_ask(job, "probe", &output);
     *silent = output.status == VK_LINK_LOST;
+    if (!sent && !*silent)
+        return NULL;
+    g_clear_error(error);
     if (output.status != 0) {
         vk_fail(error, "%s%s", g_strchomp(output.err),
                 output.status == 127 ? " (install VibeKernel there, on the PATH that ssh gives)" : "");

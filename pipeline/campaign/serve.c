@@ -71,6 +71,9 @@ static int start(const VkRow *job)
 {
     g_autoptr(VkRow) conditions = vk_job_conditions(job), here = vk_row_new();
     vk_job_pin(here, conditions);
+    /* In the controller's own tree, a file that somebody opens in an editor must not end the campaign. */
+    if (!vk_row_is(job, "via", "ssh"))
+        vk_row_set(here, "pin_source", vk_row_get(job, "pin_source"));
     g_autofree char *differences = vk_pins_differ(job, here);
     if (differences)
         vk_die("%s is refused: %s", g_get_host_name(), differences);

@@ -47,4 +47,7 @@ void vk_tell_prospect(const VkCampaign *campaign, const GPtrArray *jobs, guint d
 /* A line for each row that the book has gained, with an estimate of the time that the jobs still take. */
 void vk_tell_progress(VkCampaign *campaign, const GPtrArray *jobs);
 
+/* One line for a campaign in which nothing has happened for a while. */
+void vk_tell_standing(const VkCampaign *campaign, const GPtrArray *jobs);
+
 #endif

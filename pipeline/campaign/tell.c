@@ -203,3 +203,10 @@ void vk_tell_progress(VkCampaign *campaign, const GPtrArray *jobs)
     for (guint i = told; i < campaign->book->len; i++)
         tell_row(campaign, jobs, campaign->book->pdata[i]);
 }
+
+void vk_tell_standing(const VkCampaign *campaign, const GPtrArray *jobs)
+{
+    g_autoptr(GPtrArray) open = vk_book_open_attempts(campaign->book);
+    g_autofree char *left = estimate(campaign, jobs);
+    vk_say("[%u/%u] under way: %u%s", mark_done(campaign->runs, ""), campaign->runs->len, open->len, left);
+}

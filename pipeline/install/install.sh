@@ -13,7 +13,7 @@ if [ -e "$home" ] && [ ! -e "$home/.installed" ]; then
 fi
 
 remove() {
-    find "$root"/{bin,share/man/man?,share/bash-completion/completions} -maxdepth 1 -lname '../*lib/vibekernel/*' \
+    find -H "$root"/{bin,share/man/man?,share/bash-completion/completions} -maxdepth 1 -lname '../*lib/vibekernel/*' \
         -delete 2>/dev/null || true
     rm -rf "$home"
 }

@@ -67,8 +67,15 @@ two_hosts() {
     stopped=$(paste <(book end host) <(book end run) | sed -n 's/^alpha\t//p')
     same "$(fact state "$stopped")" stopped
 
-    run -0 "${CAMPAIGN[@]}" --cycles 1 --hosts beta
+    hold
+    "${CAMPAIGN[@]}" --cycles 1 --hosts beta 2>second.log 3>&- &
+    eventually held 1
+    away=$(book start run | tail -1)
+    mkdir -p "results/$away" && echo "Written meanwhile." >"results/$away/notes.md"
+    release
+    wait $!
     whole 3
+    same "$(cat "results/$away/notes.md")" "Written meanwhile."
     [ ! -e results/spare ]
     same "$(book start run | wc -l)" 4
     same "$(grep -cP '\t(start|resume)\t' "results/$stopped/events.tsv")" 2
