@@ -359,7 +359,8 @@ function engine.load(wanted)
     loading = false
     check(file, method, {
         about = "string", credit = "string", base_method = "string", model = "string", effort = "string",
-        agent = "string", versus = "string", needs = "table", constants = "table", run = "function", evidence = "function",
+        agent = "string", versus = "string", needs = "table", constants = "table", run = "function",
+        evidence = "function",
     }, "about", "run", "evidence")
     method.constants = method.constants or {}
     constants = copy(method.constants)

@@ -16,9 +16,9 @@ end
 -- Plays a session until `read` makes something of its answer; `read` returns that, or nil and what is amiss.
 -- Returns the same (nil if reminders did not help), and the text of the answer.
 function talk.ask(spec, read)
-    local session, text = nil, ""
+    local text = ""
     for _ = 0, REMINDERS do
-        session = vk.agent(spec)
+        local session = vk.agent(spec)
         text = text .. (session.continues and "\n\n" or "") .. session.text
         local answer, amiss = read(session.text)
         vk.require { name = spec.role .. "_answer", holds = answer ~= nil }

@@ -29,6 +29,13 @@ function words.list(items, in_words)
     return #lines > 0 and table.concat(lines, "\n") or "(none)"
 end
 
+-- A version number that the recent scores leave free.
+function words.next_version()
+    local highest = 0
+    for i = math.max(1, #vk.scores - 100), #vk.scores do highest = math.max(highest, vk.scores[i].version) end
+    return highest + 1
+end
+
 -- The file that holds a version.
 function words.source(version)
     return ("src/gemm_%s_v%d.%s"):format(vk.task.float, version, vk.task.backend == "cuda" and "cu" or "c")

@@ -122,3 +122,98 @@ ablation() {
     through naive < <(ablation '')
     run ! grep -e Phase -e audit results/r/{events.tsv,prompts/*}
 }
+
+@test "autoresearch and autokernel: the decision reaches the model with the score" {
+    through autoresearch BUDGET_SCORES=3 <<<$'try 1 100\ntry 2 90\nsay Enough.\ntry 3 110'
+    shows "2 versions kept and 1 reverted"
+    contains "$(request 3)" "Discarded. src/ has been reset"
+    same "$(cast_list) $(conversations)" "worker worker+ 1"
+    through autokernel SET=reverts=1 <<<$'try 1 100\ntry 2 100.5\ntry 3 150'
+    shows "1 version kept and 1 reverted"
+    same "$(outcome)" "100, yes, 1 revert in a row"
+}
+
+@test "best_of_n: a session is cut off at its share of the tokens, and all are paid from one budget" {
+    through best_of_n SET=n=2 BUDGET_TOKENS=10000 <<<$'try 1 100\nusage 1 5000 0 0 0\nrun sleep 60\ntry 1 130'
+    shows "2 separate sessions started from the base; their best scores were 100, 130"
+    same "$(events end data | datum ending | xargs)" "limit done"
+}
+
+@test "evolve" {
+    through evolve BUDGET_SCORES=2 <<<$'try 1 100\non starting point is `src/gemm_f32_v1.c`\ntry 2 120'
+    shows "1 worker started on the sources of a drawn parent"
+}
+
+ROUND='run mkdir -p rounds; echo Words. | tee rounds/1-{aim,summary}.md; git add -A; git commit -qm work'
+
+@test "kda: planner and reviewers can only read, and are paid for apart" {
+    through kda <<END
+run echo Draft. >draft.md
+say Drafted.
+try 1 100
+$ROUND
+say My secret reasoning.
+on Turn an engineer's draft
+say AC-1. Be fast.
+on You are reviewing
+say VERDICT: complete
+on Review the code
+say VERDICT: clean
+END
+    shows "the plan was frozen before the first score; sessions other than the worker's gave 2 verdicts"
+    same "$(paid_roles), $(request 7 '[.tools[].name] - ["DeferredToolPlaceholder"] | sort | join(" ")')" "planner reviewer worker, Glob Grep Read"
+    run ! grep "secret reasoning" <(request 7)
+    contains "$(<results/r/result.md)" "reviewer"
+}
+
+@test "ai_infra: a conversation that was cut at its baseline goes on" {
+    through ai_infra SET=target=0.2 <<END
+try 1 150
+on This is round 1
+try 2 200
+$ROUND
+on Find out what limits
+run mkdir reports; echo PARENT: 1 >reports/1.md
+on You are reviewing
+say VERDICT: advanced
+END
+    shows "1 score followed a report that named the parent"
+    same "$(outcome); $(paid_roles) $(conversations)" "200, yes, the target is reached; diagnoser reviewer worker 3"
+}
+
+@test "ako4all" {
+    through ako4all <<<$'try 1 100\ntry 2 500\nrun echo Hypothesis Change Result Analysis Next >notebook/001.md'
+    shows "an entry for 1 of 1 iteration"
+    contains "$(request 3)" "Verdict: refused"
+}
+
+@test "ako4x" {
+    through ako4x <<'END'
+try 1 100
+run echo A lesson. >lessons.md
+on You direct a search
+say PARENT: none\nGo wide.
+say STOP: nothing is left
+END
+    shows "the supervisor briefed 1 fresh worker"
+    same "$(paid_roles)" "supervisor worker"
+}
+
+@test "heuristic_learning" {
+    through heuristic_learning BUDGET_SCORES=3 <<<$'try 1 100.0\non compress it\ntry 2 100\non Go on. The incumbent\ntry 3 wrong'
+    shows "1 record, each followed by a simplifying pass; 1 simplification kept; 1 case saved"
+    same "$(paid_roles)" "simplifier worker"
+}
+
+@test "k_search" {
+    through k_search SET="first_ideas=1 stagnation=1" <<'END'
+try 1 100
+try 2 90
+on You plan the search
+say ADD parent=0 promise=0.5 difficulty=1 rating=5 idea: Tiles.
+say KEEP
+say KEEP
+END
+    shows "2 attempts went to 1 of the tree's 1 idea"
+    same "$(paid_roles)" "planner worker"
+}
