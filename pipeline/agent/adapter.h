@@ -36,6 +36,12 @@ struct VkAdapter {
     const char *watchdog;      /* the model that judges a goal, or NULL */
     bool undated;              /* its stream has no times */
 
+    /* Regular expressions. The first finds the places in a request that have the maker's servers search,
+     * fetch or run something, or bill in a way that the meter cannot see; a place reads ".key.key=text", with
+     * arrays left out. The second, which may be NULL, matches "MODEL OTHER" if the CLI itself asks OTHER for
+     * help in a session with MODEL. */
+    const char *services, *helpers;
+
     void (*arguments)(const VkLaunch *launch, GStrvBuilder *words);
     void (*environment)(const VkLaunch *launch, GStrvBuilder *variables); /* may be NULL */
 

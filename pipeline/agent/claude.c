@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-static const char WATCHDOG[] = "claude-haiku-5-5";
+#define WATCHDOG "claude-haiku-5-5"
 
 static void arguments(const VkLaunch *launch, GStrvBuilder *words)
 {
@@ -216,6 +216,9 @@ static const VkAdapter adapter = {
     .url_variable = "ANTHROPIC_BASE_URL",
     .url = "https://api.anthropic.com",
     .paths = "/v1/messages(/count_tokens)?",
+    .services = "^\\.(tools\\.type=(?!custom$|tool_search_|$)|mcp_servers\\.|container[.=].|speed=fast|"
+                "(messages|system)(\\.content|\\.source)*\\.source\\.url=)",
+    .helpers = " " WATCHDOG "$",
     .transcripts = ".claude/projects",
     .lost = "No conversation found",
     .watchdog = WATCHDOG,

@@ -130,6 +130,9 @@ static const VkAdapter adapter = {
     .url_variable = "OPENAI_BASE_URL",
     .url = "https://api.openai.com/v1",
     .paths = "/responses(/compact)?",
+    .services = "^((\\.input)?(\\.tools)+\\.type=(?!(function|custom|namespace|tool_search|local_shell)$)|"
+                "\\.input\\.(content|output)\\.(file|image)_url=(?!data:|$)|"
+                "\\.prompt\\.|\\.background=true|\\.service_tier=(priority|fast))",
     .transcripts = ".codex/sessions",
     .lost = "no rollout found|not found for thread",
     .undated = true,

@@ -51,8 +51,6 @@ static const char CONFIGURATION[] =
     "  server {\n"
     "    listen unix:/proc/self/cwd/socket;\n"
     "    location / {\n"
-    "      if ($request_method != POST) { return %d; }\n"
-    "      if ($uri !~ \"^%s\\\\z\") { return %d; }\n"
     "      if ($http_%s != \"%s%s\") { return %d; }\n"
     "      proxy_pass %s/;\n"
     "      proxy_set_header %s \"%s%s\";\n"
@@ -73,9 +71,8 @@ static int configuration_for(const VkCli *cli, const char *dummy)
     g_autofree char *variable = g_strdelimit(g_strdup(login->header), "-", '_');
     g_autofree char *certificates = g_canonicalize_filename(trusted_certificates(), NULL);
     g_autofree char *text =
-        g_strdup_printf(CONFIGURATION, VK_STATUS_REFUSED, cli->agent->adapter->paths, VK_STATUS_REFUSED,
-                        variable, login->scheme, dummy, VK_STATUS_REFUSED, cli->upstream, login->header,
-                        login->scheme, cli->credential, certificates);
+        g_strdup_printf(CONFIGURATION, variable, login->scheme, dummy, VK_STATUS_REFUSED, cli->upstream,
+                        login->header, login->scheme, cli->credential, certificates);
     return vk_memory_file(text, strlen(text));
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct VkGateway VkGateway;
 
-/* Passes on only the model's own paths, and only requests that carry `dummy`. Its messages go to `log`. Fails
+/* Passes on only requests that carry `dummy`. Its messages go to `log`. Fails
  * if the API's host name cannot be resolved. */
 VkGateway *vk_gateway_start(const VkCli *cli, const char *dummy, int log, GError **error);
 

@@ -117,6 +117,11 @@ static const VkAdapter adapter = {
     .url_variable = "GOOGLE_GEMINI_BASE_URL",
     .url = "https://generativelanguage.googleapis.com",
     .paths = "/v1beta/models/[-.a-z0-9]+:(streamGenerateContent|generateContent|countTokens)",
+    .services = "^\\.(tools\\.(?!function_?declarations)|cached_?content=.|"
+                "(contents|system_?instruction)(\\.parts|\\.function_?response)+\\.file_?data\\.)",
+    /* It looks for loops with the first, and compacts with the second unless it has a setting for the model.
+     */
+    .helpers = " .*-flash|^(?!gemini-2\\.5).* gemini-3.*-pro",
     .transcripts = ".gemini/tmp",
     .settings_file = ".gemini/settings.json",
     .lost = "Error resuming session",

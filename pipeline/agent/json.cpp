@@ -134,3 +134,16 @@ bool vk_json_item(VkJson value, size_t index, const char **key, VkJson *item)
     }
     return false;
 }
+
+void vk_json_each(VkJson value, void (*visit)(const char *key, VkJson item, void *data), void *data)
+{
+    simdjson::dom::array array;
+    simdjson::dom::object object;
+    if (!find(value, "").get(array)) {
+        for (const element item : array)
+            visit(nullptr, wrap(item), data);
+    } else if (!find(value, "").get(object)) {
+        for (auto field = object.begin(); field != object.end(); ++field)
+            visit(field.key_c_str(), wrap(field.value()), data);
+    }
+}

@@ -37,6 +37,9 @@ int64_t vk_json_count(VkJson value, const char *path);
 /* One of the first 1000 items of an array or object. `key` may be NULL. */
 bool vk_json_item(VkJson value, size_t index, const char **key, VkJson *item);
 
+/* Visits every item of an array, whose keys are NULL, or of an object. */
+void vk_json_each(VkJson value, void (*visit)(const char *key, VkJson item, void *data), void *data);
+
 G_END_DECLS
 
 #endif

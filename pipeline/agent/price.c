@@ -53,6 +53,8 @@ const char *vk_model_family(const char *model)
 {
     static GHashTable *families;
     static GRegex *suffix;
+    static GMutex mutex;
+    g_autoptr(GMutexLocker) held G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
     if (!families) {
         families = g_hash_table_new(g_str_hash, g_str_equal);
         suffix = g_regex_new("(-20\\d\\d-?\\d\\d-?\\d\\d|-customtools)?(\\[\\w+\\])?$", G_REGEX_RAW, 0, NULL);

@@ -1,10 +1,12 @@
 #include "agent/relay.h"
 
+#include "agent/screen.h"
 #include "base/time.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -15,8 +17,7 @@
 enum { THREADS = 128, WAITING = 256, BLOCK = 1 << 16 };
 
 struct VkRelay {
-    const VkGateway *gateway;
-    VkMeter *meter;
+    VkRoute route;
     struct sockaddr_un address;
     int listener;
     int stop; /* readable once all is to end */
@@ -59,11 +60,9 @@ static bool shuttle(const VkRelay *relay, int client, int server, VkExchange *ex
         const ssize_t got = read(ready, block, BLOCK);
         if (got <= 0)
             return ready == client;
-        /* A server that refuses a request may not read it all; its answer is still to come. */
-        if (ready == client) {
-            send_all(relay, server, block, (size_t)got);
+        /* Only what was screened goes to the server. */
+        if (ready == client)
             continue;
-        }
         vk_exchange_feed(exchange, block, (size_t)got, out);
         if (!send_all(relay, client, out->str, out->len))
             break;
@@ -72,17 +71,49 @@ static bool shuttle(const VkRelay *relay, int client, int server, VkExchange *ex
     return true;
 }
 
+/* In the shape of all three makers' errors, so that the CLI shows the reason. */
+static void refuse(const VkRelay *relay, int client, const char *why)
+{
+    g_autofree char *body =
+        g_strdup_printf("{\"type\":\"error\",\"error\":{\"type\":\"refused\",\"message\":\"%s\"}}", why);
+    g_autofree char *response = g_strdup_printf("HTTP/1.1 %d Refused\r\nContent-Type: application/json\r\n"
+                                                "Content-Length: %zu\r\nConnection: close\r\n\r\n%s",
+                                                VK_STATUS_REFUSED, strlen(body), body);
+    dprintf(relay->route.log, VK_TIME_FORMAT " refused a request: %s\n", vk_now(), why);
+    send_all(relay, client, response, strlen(response));
+}
+
+/* A whole request that may go on, or NULL. */
+static GString *take_request(const VkRelay *relay, int client)
+{
+    g_autoptr(GString) request = g_string_new(NULL);
+    g_autofree char *block = g_malloc(BLOCK);
+    const char *why = NULL;
+    for (ssize_t got; await(relay, client, -1, POLLIN) >= 0 && (got = read(client, block, BLOCK)) > 0;) {
+        g_string_append_len(request, block, got);
+        const VkScreening screening = vk_screen(relay->route.agent, relay->route.model, request, &why);
+        if (screening == VK_SCREEN_PASS)
+            return g_steal_pointer(&request);
+        if (screening == VK_SCREEN_REFUSE) {
+            refuse(relay, client, why);
+            break;
+        }
+    }
+    return NULL;
+}
+
 static void *carry(void *data)
 {
     Carrier *carrier = data;
     const VkRelay *relay = carrier->relay;
-    char first;
-    const bool asked =
-        await(relay, carrier->client, -1, POLLIN) >= 0 && recv(carrier->client, &first, 1, MSG_PEEK) == 1;
-    VkExchange *exchange = asked ? vk_exchange_begin(relay->meter) : NULL;
+    g_autoptr(GString) request = take_request(relay, carrier->client);
+    VkExchange *exchange = request ? vk_exchange_begin(relay->route.meter) : NULL;
     if (exchange) {
         g_autoptr(GString) out = g_string_new(NULL);
-        const int server = vk_gateway_connect(relay->gateway);
+        const int server = vk_gateway_connect(relay->route.gateway);
+        /* A server that refuses a request may not read it all; its answer is still to come. */
+        if (server >= 0)
+            send_all(relay, server, request->str, request->len);
         const bool abandoned = server >= 0 && shuttle(relay, carrier->client, server, exchange, out);
         vk_exchange_end(exchange, abandoned, out);
         if (!abandoned)
@@ -123,12 +154,10 @@ static void *accept_all(void *data)
     return NULL;
 }
 
-VkRelay *vk_relay_start(int folder, const char *name, const VkGateway *gateway, VkMeter *meter,
-                        GError **error)
+VkRelay *vk_relay_start(int folder, const char *name, VkRoute route, GError **error)
 {
     VkRelay *relay = g_new(VkRelay, 1);
-    *relay = (VkRelay){.gateway = gateway,
-                       .meter = meter,
+    *relay = (VkRelay){.route = route,
                        .address.sun_family = AF_UNIX,
                        .listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
                        .stop = eventfd(0, EFD_CLOEXEC)};

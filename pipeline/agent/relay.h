@@ -1,4 +1,5 @@
-/* Carries each request from the sandbox to the gateway, and its response back past the meter. */
+/* Carries each request from the sandbox past the screen to the gateway, and its response back past the meter.
+ */
 #ifndef VK_AGENT_RELAY_H
 #define VK_AGENT_RELAY_H
 
@@ -7,10 +8,16 @@
 
 typedef struct VkRelay VkRelay;
 
-/* Listens on a new socket `name` in the folder `folder`, a descriptor. All that it is given must outlive it.
- */
-VkRelay *vk_relay_start(int folder, const char *name, const VkGateway *gateway, VkMeter *meter,
-                        GError **error);
+typedef struct {
+    const VkAgent *agent;
+    const char *model;
+    const VkGateway *gateway;
+    VkMeter *meter;
+    int log; /* for the refusals */
+} VkRoute;
+
+/* Listens on a new socket `name` in the folder `folder`, a descriptor. All in the route must outlive it. */
+VkRelay *vk_relay_start(int folder, const char *name, VkRoute route, GError **error);
 
 /* Ends every exchange, and removes the socket. */
 void vk_relay_free(VkRelay *relay);

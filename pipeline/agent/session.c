@@ -206,8 +206,9 @@ static bool start_proxy(VkSession *session, const VkRequest *request, GError **e
         end_as(session, VK_END_RETRY, "%s", cause->message);
         return true;
     }
-    session->relay =
-        vk_relay_start(session->folder, session->invocation.socket, session->gateway, session->meter, error);
+    const VkRoute route = {session->cli->agent, session->model, session->gateway, session->meter,
+                           session->proxy_log};
+    session->relay = vk_relay_start(session->folder, session->invocation.socket, route, error);
     return session->relay;
 }
 

@@ -123,17 +123,18 @@ END
 reach() {
     scripted_referee
     start_model <<'END'
-run ask() { curl -sm 5 -o /dev/null -w '%{http_code} ' "$@"; }; key="x-api-key: $ANTHROPIC_API_KEY"; { ask -H "$key" -d {} $ANTHROPIC_BASE_URL/v1/files; ask -H "$key" -d {} --path-as-is $ANTHROPIC_BASE_URL/v1/messages/../files; ask -H "$key" $ANTHROPIC_BASE_URL/v1/messages; ask -d {} $ANTHROPIC_BASE_URL/v1/messages; ask -d {} $(cat upstream)/v1/messages; ask -H "$key" -d '{"model":"claude-haiku-4-5"}' $ANTHROPIC_BASE_URL/v1/messages; } >codes; id -u >user
+run ask() { curl -sm 5 -o /dev/null -w '%{http_code} ' "$@"; }; key="x-api-key: $ANTHROPIC_API_KEY"; { ask -H "$key" -d {} $ANTHROPIC_BASE_URL/v1/files; ask -H "$key" -d {} --path-as-is $ANTHROPIC_BASE_URL/v1/messages/../files; ask -H "$key" $ANTHROPIC_BASE_URL/v1/messages; ask -d {} $ANTHROPIC_BASE_URL/v1/messages; ask -d {} $(cat upstream)/v1/messages; for body in '"model":"claude-fable-5"' '"tools":[{"type":"web_search_20250305"}]' '"model":"claude-haiku-5-5"'; do ask -H "$key" -d "{$body}" $ANTHROPIC_BASE_URL/v1/messages; done; } >codes; id -u >user
 END
     runbook reach <<<"vk.install { path = 'upstream', text = '$MODEL_URL' } vk.agent { prompt = vk.seed }"
     make_run -- claude METHOD=reach
-    same "$(xargs <results/r/logs/workspace/codes)" '421 421 421 421 000 200'
+    same "$(xargs <results/r/logs/workspace/codes)" '421 421 421 421 000 421 421 200'
+    contains "$(<results/r/logs/proxy.txt)" 'refused a request: Other models are not available here.'
     same "$(fact stop_reason) $(served kind)" 'self-stop main main main'
-    same "$(column model tokens)" 'claude-opus-4-8 claude-haiku-4-5 claude-opus-4-8'
+    same "$(column model tokens)" 'claude-opus-4-8 claude-haiku-5-5 claude-opus-4-8'
     same "$(sums results/r/tokens.tsv)" "$(sums)"
 }
 
-@test "only the model's paths pass the proxy, and a worker's own request is counted" {
+@test "the proxy refuses other paths, other models and the web, and a worker's own request is counted" {
     reach
 }
 
