@@ -143,6 +143,8 @@ VkRow *vk_referee_reference(const char *backend, const char *type, GError **erro
         vk_row_set(row, "reason",
                    "Version 0 is the ground truth, computed on the CPU. It is never a result.");
         vk_row_set(row, "detail", NULL);
+        /* On the CPU its speed is the vendor's figure, which would give a worker a place to stop. */
+        vk_row_set(row, "tflops", NULL);
     }
     return row;
 }
