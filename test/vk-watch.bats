@@ -39,6 +39,13 @@ SCORE  v4 120 TFLOPS, fp32-acc'
     contains "$(tail -1 seen)" '-- finished (self-stop); best 120 TFLOPS (v4); left: '
 }
 
+@test "a source that turns out wrong, in the run or at its end, is no longer the best" {
+    agent <<<'submit 1 100; submit 2 300 wrong; submit 2 300 wrong; submit 3 200 wrong'
+    play
+    run -0 vk-watch results/r
+    contains "${lines[-1]}" 'best 100 TFLOPS (v1)'
+}
+
 @test "quitting it leaves the run alone, and a killed run shows as such" {
     agent <<<'submit 1 100; sleep 100'
     play &

@@ -4,6 +4,7 @@
 #include "agent/session.h"
 #include "base/reader.h"
 #include "base/rubric.h"
+#include "launch/engine.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -26,8 +27,7 @@ struct VkNews {
     GArray *items;
     bool recent;
     int asked;
-    double best;
-    char *best_version;
+    GPtrArray *standing; /* the scores of the first tier whose sources have not failed since */
 };
 
 static void G_GNUC_PRINTF(5, 6)
@@ -88,23 +88,56 @@ static void from_agent(const VkEvent *event, void *data)
         add(news, time, "gets", RESULT_LINES, "%s%s", who, text);
 }
 
+static const VkRow *best_of(const VkNews *news)
+{
+    const VkRow *best = NULL;
+    for (guint i = 0; i < news->standing->len; i++)
+        if (!best || vk_row_number(news->standing->pdata[i], "tflops") > vk_row_number(best, "tflops"))
+            best = news->standing->pdata[i];
+    return best;
+}
+
+/* A failure on another shape says nothing against a source. */
+static void strike_out(VkNews *news, const VkRow *failure)
+{
+    for (guint i = news->standing->len; i-- > 0;) {
+        bool same = true;
+        for (const char *const *name = VK_COLUMNS("sha", "m", "n", "k"); *name; name++)
+            same &= vk_row_is(news->standing->pdata[i], *name, vk_row_get(failure, *name));
+        if (same)
+            g_ptr_array_remove_index(news->standing, i);
+    }
+}
+
 static void from_score(VkNews *news, const VkRow *score)
 {
     const double time = vk_row_number(score, "time"), tflops = vk_row_number(score, "tflops");
     const char *version = vk_row_get(score, "version"), *tier = vk_row_get(score, "tier");
     news->asked += !vk_row_is(score, "role", "method");
+    if (vk_row_is(score, "verdict", "wrong") || vk_row_is(score, "verdict", "invalid"))
+        strike_out(news, score);
     if (!vk_row_is(score, "verdict", "scored")) {
         add(news, time, "SCORE", 1, "v%s %s: %s", version, vk_row_get(score, "verdict"),
             vk_row_get(score, "reason"));
         return;
     }
-    const bool record = g_str_equal(tier, vk_tier_name(VK_TIER_FP32)) && tflops > news->best;
-    if (record) {
-        news->best = tflops;
-        vk_remember(&news->best_version, version);
-    }
+    const bool first_tier = g_str_equal(tier, vk_tier_name(VK_TIER_FP32));
+    const VkRow *best = best_of(news);
+    const bool record = first_tier && (!best || tflops > vk_row_number(best, "tflops"));
+    if (first_tier)
+        g_ptr_array_add(news->standing, vk_row_pick(score, NULL));
     add(news, time, "SCORE", 1, "v%s %.4g TFLOPS, %s%s", version, tflops, tier,
         record ? ": the best so far" : "");
+}
+
+static void take_void(VkNews *news, const VkRow *event)
+{
+    for (guint i = 0; i < news->standing->len; i++) {
+        if (vk_row_is(news->standing->pdata[i], "number", vk_row_get(event, "score"))) {
+            g_autoptr(VkRow) score = vk_row_pick(news->standing->pdata[i], NULL);
+            strike_out(news, score);
+        }
+    }
 }
 
 static void from_event(VkNews *news, const VkRow *event)
@@ -146,6 +179,7 @@ VkNews *vk_news_new(const char *folder, bool recent)
                      .stream.path = g_build_filename(folder, "logs", VK_STREAM_NAME, NULL),
                      .output.path = g_build_filename(folder, "logs", "stdout.txt", NULL),
                      .decoder = vk_decoder_new(from_agent, news),
+                     .standing = g_ptr_array_new_with_free_func((GDestroyNotify)vk_row_free),
                      .recent = recent};
     return news;
 }
@@ -158,7 +192,7 @@ void vk_news_free(VkNews *news)
         g_free(tails[i]->header);
     }
     vk_decoder_free(news->decoder);
-    g_free(news->best_version);
+    g_ptr_array_unref(news->standing);
     g_free(news);
 }
 
@@ -183,6 +217,9 @@ GArray *vk_news_take(VkNews *news)
     g_autoptr(GPtrArray) scores = new_rows(&news->scores);
     for (guint i = 0; i < scores->len; i++)
         from_score(news, scores->pdata[i]);
+    for (guint i = 0; i < events->len; i++)
+        if (vk_row_is(events->pdata[i], "event", "void"))
+            take_void(news, events->pdata[i]);
     for (char *lines; (lines = new_lines(&news->stream, news->recent)); g_free(lines))
         vk_decode_bytes(news->decoder, lines, strlen(lines));
     for (char *output; (output = new_lines(&news->output, news->recent)); g_free(output))
@@ -212,8 +249,10 @@ char *vk_news_standing(const VkNews *news, const VkRow *manifest, bool alive)
         alive || !vk_row_is(manifest, "state", "running") ? vk_row_get(manifest, "state") : "killed");
     if (!vk_row_is(manifest, "stop_reason", VK_NA))
         g_string_append_printf(line, " (%s)", vk_row_get(manifest, "stop_reason"));
-    if (news->best_version)
-        g_string_append_printf(line, "; best %.4g TFLOPS (v%s)", news->best, news->best_version);
+    const VkRow *best = best_of(news);
+    if (best)
+        g_string_append_printf(line, "; best %.4g TFLOPS (v%s)", vk_row_number(best, "tflops"),
+                               vk_row_get(best, "version"));
     else
         g_string_append_printf(line, "; no %s score", vk_tier_name(VK_TIER_FP32));
     const char *before = "; left: ";
