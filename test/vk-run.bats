@@ -100,7 +100,7 @@ END
     contains "$output" $'TFLOPS: NA  Average error: NA  Tier: NA  Verdict: failed\n'
     contains "$output" $'error: expected a kernel\nstatus 1\n'
     contains "$output" $'TFLOPS: 100.0000  Average error: 1.0e-07  Tier: fp32-acc  Verdict: scored\nstatus 0\n'
-    contains "$output" "Verdict: reference"
+    contains "$(grep 'Verdict: reference' <<<"$output")" 'TFLOPS: NA '
     same "$(column version)" "1 2"
 }
 
@@ -211,10 +211,35 @@ END
     rm -r "$VK_WORK"
     printf '1799.5\tsub' | tee -a results/r/scores.tsv >>results/r/events.tsv
     cp -r results/r results/copy
+    touch results/r/{result.tsv.A1B2C3,run.tsv.backup}
     play
+    same "$(echo results/r/*.tsv.*)" results/r/run.tsv.backup
     same "$(column tflops) $(fact stop_reason)" "100 110 self-stop"
     vk-run --run copy --finish
     same "$(fact state copy) $(fact stop_reason copy) $(values tflops results/copy/final.tsv)" "finished fault 100"
+}
+
+@test "a clone, which has no logs, goes on from its patch and loses none of it" {
+    agent <<'END'
+[ -e notes ] || { echo plan >notes; submit 1 100; sleep 100; }
+[ "$(cat notes)" = plan ] && submit 2 110
+END
+    play --budget-scores 1
+    rm -r results/r/logs
+    play --budget-scores 3
+    same "$(column tflops) $(fact stop_reason)" "100 110 self-stop"
+    grep -q '^+plan' results/r/worker.patch
+
+    small_rubric
+    refuses "VK_SEEDS=results/r/inputs" vk-repro results/r
+}
+
+@test "an agent's last words reach the terminal as plain text" {
+    agent <<<"printf 'gone\\033[2J' >&2; exit 3"
+    run -2 play
+    contains "$output" 'gone?[2J'
+    run -0 vk-status
+    contains "$(values stop_detail)" 'gone?[2J'
 }
 
 @test "P29: the worker stands still while the clock runs, and is ended if the device stays busy" {

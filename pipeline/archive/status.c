@@ -38,6 +38,9 @@ static VkRow *status_of(const char *folder, const char *name)
         vk_row_set(status, "stop_detail", error->message);
     }
     vk_row_set(status, "run", name);
+    /* It may quote an agent, and this table is for a terminal. */
+    g_autofree char *detail = vk_printable(vk_row_get(status, "stop_detail"));
+    vk_row_set(status, "stop_detail", detail);
     return status;
 }
 

@@ -111,7 +111,8 @@ static void put_task_script(const VkBox *box, const char *work)
     vk_tree_put((VkPlace){work, "task1.sh"}, changed, strlen(changed), 0755);
 }
 
-void vk_box_renew(VkBox *box)
+/* `patch` is a file of the archive, and may be missing. */
+static void renew(VkBox *box, const char *patch)
 {
     vk_remove_tree(box->main, NULL);
     vk_tree_make((VkPlace){box->root, "main/home"});
@@ -120,7 +121,7 @@ void vk_box_renew(VkBox *box)
     g_autofree char *work = g_build_filename(box->main, "work", NULL);
     g_autofree char *path = g_build_filename(box->archive, "inputs", "manual.md", NULL);
     g_autofree char *manual = vk_read_file(path, MIB, NULL, NULL);
-    g_autofree char *inherited = g_build_filename(box->archive, "inputs", "from.patch", NULL);
+    g_autofree char *inherited = g_build_filename(box->archive, patch, NULL);
     vk_git_start_base(work);
     if (g_file_test(inherited, G_FILE_TEST_EXISTS))
         vk_git_apply(work, inherited);
@@ -130,12 +131,20 @@ void vk_box_renew(VkBox *box)
     vk_git_commit_all(work, "Initial commit");
 }
 
+void vk_box_renew(VkBox *box)
+{
+    renew(box, "inputs/from.patch");
+}
+
 static void rebuild(VkBox *box)
 {
     vk_remove_tree(box->root, NULL);
     vk_make_folder(box->root, NULL);
-    vk_box_renew(box);
-    if (!g_file_test(box->saved, G_FILE_TEST_IS_DIR))
+    /* A clone has no logs. The patch is all that it has of the work, and the next stop will replace it. */
+    const bool saved = g_file_test(box->saved, G_FILE_TEST_IS_DIR);
+    g_autofree char *patch = g_build_filename(box->archive, "worker.patch", NULL);
+    renew(box, !saved && g_file_test(patch, G_FILE_TEST_EXISTS) ? "worker.patch" : "inputs/from.patch");
+    if (!saved)
         return;
     g_autofree char *work = g_build_filename(box->main, "work", NULL);
     g_autofree char *history = g_build_filename(box->logs, "history", "HEAD", NULL);

@@ -2,6 +2,7 @@
 
 #include "archive/manifest.h"
 #include "base/file.h"
+#include "base/rubric.h"
 #include "launch/conclude.h"
 #include "launch/git.h"
 #include "launch/referee.h"
@@ -36,12 +37,25 @@ static VkRow *measure_patch(const char *folder, const VkRow *manifest, const VkR
     return vk_referee_summary(rows);
 }
 
+static void require_same_task(const char *folder, const VkRow *manifest)
+{
+    const VkTask *task =
+        vk_task_require(vk_row_get(manifest, "backend"), vk_row_get(manifest, "float"), NULL);
+    const int now[] = {task->shape.m, task->shape.n, task->shape.k, task->warmup, task->iters};
+    const char *const *names = VK_COLUMNS("m", "n", "k", "warmup", "iters");
+    for (size_t i = 0; i < G_N_ELEMENTS(now); i++)
+        if (vk_row_number(manifest, names[i]) != now[i])
+            vk_die("the run had %s = %s, and the rubric here has %d; VK_SEEDS=%s/inputs gives it its own",
+                   names[i], vk_row_get(manifest, names[i]), now[i], folder);
+}
+
 VkRow *vk_reproduce(const char *folder)
 {
     g_autoptr(VkRow) manifest = vk_manifest_read(folder, NULL);
     g_autoptr(GPtrArray) winners = vk_read_winners(folder);
     if (!winners->len)
         vk_die("%s has no winner in final.tsv to measure again", folder);
+    require_same_task(folder, manifest);
     const VkRow *winner = winners->pdata[0];
     g_autoptr(VkRow) again = measure_patch(folder, manifest, winner);
     const bool same = vk_row_is(again, "verdict", "scored") &&

@@ -79,6 +79,18 @@ static void read_tally(VkEngine *engine)
         vk_die("%s has lost the logs that account for its tokens, so it cannot go on", engine->folder);
 }
 
+/* A file is replaced through a draft beside it, which a kill leaves behind. */
+static void remove_drafts(const char *folder)
+{
+    g_auto(GStrv) names = vk_list_folder(folder, NULL);
+    for (char **name = names; *name; name++)
+        if (g_regex_match_simple(
+                "^((run|tokens|result|final)\\.tsv|worker\\.patch|result\\.md|curve\\.(gp|png))"
+                "\\.[A-Z0-9]{6}$",
+                *name, G_REGEX_RAW, 0))
+            vk_tree_remove((VkPlace){folder, *name});
+}
+
 static void open_archive(VkEngine *engine)
 {
     static const char reserve[RESERVE_BYTES];
@@ -90,6 +102,7 @@ static void open_archive(VkEngine *engine)
         read_tally(engine);
 
     vk_on_die(record_fault, engine);
+    remove_drafts(engine->folder);
     vk_tree_put((VkPlace){engine->logs, "reserve"}, reserve, sizeof reserve, 0644);
     engine->journal = vk_journal_open(engine->folder);
     engine->scores = vk_scores_open(engine->folder, engine->manifest);
