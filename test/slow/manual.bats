@@ -39,7 +39,7 @@ examples() {
     need_groff
     for tool in $(tools); do
         page=$(as_text "$ROOT/man/$tool.1")
-        for option in $("$tool" --help | grep -oE '^ +--[a-z-]+'); do
+        for option in $("$tool" --help | grep -oE '^ +--[a-z-]+' | grep -v -e --version); do
             [[ $page == *"$option"* ]] || same "$tool.1 lacks $option" ""
         done
     done

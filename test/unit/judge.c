@@ -29,7 +29,7 @@ typedef void Spoiler(float *c, VkProblem problem, GRand *random);
 /* Judges, by projection alone, a product of this shape that `spoil` has been at. */
 static VkTier judge(VkProblem p, bool half_sums, Spoiler *spoil, GRand *random)
 {
-    const VkCall call = vk_seed_call(&(VkSeed){"1"}, (int)(g_rand_int(random) >> 1));
+    const VkCall call = vk_seed_call(&(VkSeed){.text = "1"}, (int)(g_rand_int(random) >> 1));
     g_autofree float *a = g_new(float, (size_t)(p.m * p.k)), *b = g_new(float, (size_t)(p.k * p.n));
     g_autofree float *c = g_new0(float, (size_t)(p.m * p.n));
     vk_draw_matrix(a, p.m, p.k, call.a_key, p.half);
