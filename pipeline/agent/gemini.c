@@ -20,11 +20,13 @@ static void environment(const VkLaunch *launch, GStrvBuilder *variables)
         [VK_TOOLS_READ] = ",\"core\":[\"read_file\",\"list_directory\",\"glob\",\"grep_search\"]",
         [VK_TOOLS_NONE] = ",\"core\":[]",
     };
+    /* Its search for loops takes repeated commands for one, ends the turn, and calls that a success. */
     vk_add_word(
         variables,
         "SETTINGS={\"security\":{\"auth\":{\"selectedType\":\"gemini-api-key\"}},"
         "\"privacy\":{\"usageStatisticsEnabled\":false},\"telemetry\":{\"enabled\":false},"
         "\"general\":{\"enableAutoUpdate\":false,\"enableAutoUpdateNotification\":false,\"maxAttempts\":%d},"
+        "\"model\":{\"disableLoopDetection\":true},"
         "\"tools\":{\"exclude\":[\"google_web_search\",\"web_fetch\"]%s}}",
         atoi(launch->retries) + 1, tools[launch->request->tools]);
     g_strv_builder_add(variables, "GEMINI_CLI_NO_RELAUNCH=1");
@@ -86,11 +88,13 @@ static bool decode(VkDecoder *decoder, VkJson line, const char *type)
     } else if (g_str_equal(type, "tool_result")) {
         vk_emit(decoder, (VkEvent){VK_EVENT_TOOL_RESULT, .text = vk_json_text(line, "output")});
     } else if (g_str_equal(type, "result") && vk_json_has(line, "status")) {
+        /* When its context would overflow, it reports a success without asking the model again. */
+        const bool done = vk_json_is(line, "status", "success") && decoder->speech->len;
         end_speech(decoder);
         decode_totals(decoder, line);
-        vk_emit(decoder,
-                (VkEvent){VK_EVENT_RESULT, .name = vk_json_is(line, "status", "success") ? "done" : "failed",
-                          .text = vk_json_text(line, "error.message")});
+        vk_emit(decoder, (VkEvent){VK_EVENT_RESULT, .name = done ? "done" : "failed",
+                                   .text = vk_json_text(line, "error.message")
+                                               ?: "its turn ended without an answer; is its context full?"});
     } else {
         return false;
     }
@@ -119,7 +123,7 @@ static const VkAdapter adapter = {
     .paths = "/v1beta/models/[-.a-z0-9]+:(streamGenerateContent|generateContent|countTokens)",
     .services = "^\\.(tools\\.(?!function_?declarations)|cached_?content=.|"
                 "(contents|system_?instruction)(\\.parts|\\.function_?response)+\\.file_?data\\.)",
-    /* It looks for loops with the first, and compacts with the second unless it has a setting for the model.
+    /* It mends edits with the first, and compacts with the second unless it has a setting for the model.
      */
     .helpers = " .*-flash|^(?!gemini-2\\.5).* gemini-3.*-pro",
     .transcripts = ".gemini/tmp",

@@ -50,6 +50,14 @@ END
     whole_run gemini gemini-2.5-pro GOOGLE_GEMINI_BASE_URL x-goog-api-key=
 }
 
+@test "gemini: a worker may repeat a command, and a full context is no self-stop" {
+    scripted_referee
+    start_model < <(yes 'run true' | head -8 && printf '%s\n' 'usage 1100000 1 0 0 0' 'run true' 'on state_snapshot' 'say ' again)
+    make_run -- gemini
+    contains "$(events retry)" 'its turn ended without an answer'
+    holds "$(served kind | wc -w) > 9"
+}
+
 # roles AGENT: a reader, a judge without tools, and a worker whose conversation goes on.
 roles() {
     scripted_referee
