@@ -58,8 +58,18 @@ static void print_session(const VkRow *conditions, const VkRow *call)
     printf("\n\nPrompt, on its standard input:\n%s", input);
 }
 
+static void rehearse_whole(const VkOrder *order, const VkRow *conditions)
+{
+    g_autofree char *seed = vk_seed_text("seed.md");
+    g_autoptr(VkRow) task = vk_describe_task(conditions, seed);
+    g_autoptr(VkRow) budget =
+        vk_row_pick(conditions, VK_COLUMNS("budget_min", "budget_scores", "budget_tokens", "budget_usd"));
+    vk_row_merge(task, budget);
+    vk_runbook_rehearse(order->method, order->settings, task);
+}
+
 /* Plays a runbook for as long as its answers are known beforehand, and returns its next call. */
-static VkRow *play_opening(VkRunbook *runbook, const VkRow *conditions, GString *installed)
+static VkRow *play_opening(VkRunbook *runbook, const VkRow *conditions, GString *installed, GString *texts)
 {
     const char *const *foreseeable = VK_COLUMNS("install", "select", "note", "tally");
     g_autofree char *seed = vk_seed_text("seed.md");
@@ -73,6 +83,9 @@ static VkRow *play_opening(VkRunbook *runbook, const VkRow *conditions, GString 
         if (vk_row_is(call, "call", "install") && !vk_row_is(call, "remove", "yes"))
             g_string_append_printf(installed, "  %s%s (from the method)\n", vk_row_get(call, "path"),
                                    vk_row_is(call, "folder", VK_NA) ? "" : "/");
+        if (vk_row_is(call, "call", "install") && !vk_row_is(call, "text", VK_NA))
+            g_string_append_printf(texts, "\n==> %s <==\n%s", vk_row_get(call, "path"),
+                                   vk_row_get(call, "text"));
         vk_row_free(call);
         call = vk_runbook_step(runbook, answer, NULL);
     }
@@ -89,6 +102,10 @@ void vk_preview(const VkOrder *order)
     g_autoptr(VkRow) device = imagine_device(conditions);
     vk_conditions_complete(conditions, device);
     vk_budget_set(conditions, order, true);
+    g_autoptr(GString) installed = g_string_new(NULL);
+    g_autoptr(GString) texts = g_string_new(NULL);
+    g_autoptr(VkRow) call = play_opening(runbook, conditions, installed, texts);
+    rehearse_whole(order, conditions);
     g_autofree char *budget = vk_budget_words(conditions);
     printf("Run: %s\nBudget: %s\n\nFiles in the workspace:\n  %s\n", folder, budget, VK_MANUAL);
 
@@ -100,9 +117,7 @@ void vk_preview(const VkOrder *order)
     for (char **file = files; *file; file++)
         printf("  %s\n", *file);
 
-    g_autoptr(GString) installed = g_string_new(NULL);
-    g_autoptr(VkRow) call = play_opening(runbook, conditions, installed);
-    fputs(installed->str, stdout);
+    printf("%s%s", installed->str, texts->str);
     if (vk_row_is(call, "call", "agent"))
         print_session(conditions, call);
     else
@@ -114,5 +129,8 @@ void vk_rehearse(const VkOrder *order, const VkRow *conditions)
 {
     g_autoptr(VkRunbook) runbook = vk_runbook_load(order->method, order->settings, NULL, NULL);
     g_autoptr(GString) installed = g_string_new(NULL);
-    vk_row_free(play_opening(runbook, conditions, installed));
+    vk_row_free(play_opening(runbook, conditions, installed, installed));
+    /* A run that has begun must be able to go on, whatever a later release can find in its runbook. */
+    if (vk_row_is(conditions, "started", VK_NA))
+        rehearse_whole(order, conditions);
 }

@@ -1,5 +1,5 @@
 -- What a runbook sees: the table `vk`, in an environment that gives the same calls on every replay.
--- vk-runbook(5) describes it. Each call pauses the runbook until the engine (calls.c) has answered.
+-- vk-runbook(5) describes it. Each call pauses the runbook until the engine (play.c) has answered.
 local read_file, note_folder = ...
 
 local vk = { scores = {}, sessions = {} }
@@ -42,12 +42,26 @@ local function copy(from, changes)
     return result
 end
 
+-- What rehearsal.lua needs to know.
+local inside = { sources = {}, prompts = {}, gave_up = false }
+
+local function give_up(message, level)
+    inside.gave_up = true
+    error(message, level == 0 and 0 or (level or 1) + 1)
+end
+
+local function give_up_unless(holds, message, ...)
+    if not holds then give_up(message or "assertion failed", 2) end
+    return holds, message, ...
+end
+
 local globals = {
     vk = vk, pairs = ordered_pairs, table = copy(table, { sort = sort }),
     math = copy(math, { randomseed = false }), string = string, utf8 = utf8,
-    assert = assert, error = error, ipairs = ipairs, pcall = pcall, select = select,
+    assert = give_up_unless, error = give_up, ipairs = ipairs, pcall = pcall, select = select,
     setmetatable = setmetatable, tonumber = tonumber, tostring = tostring, type = type,
 }
+inside.globals = globals
 local environment = setmetatable({}, {
     __index = function(_, name) return globals[name] or error("unknown name '" .. name .. "'", 2) end,
     __newindex = function(_, name) error("'" .. name .. "' must be declared local", 2) end,
@@ -148,6 +162,8 @@ function vk.install(spec)
     check("install", spec,
         { path = "string", text = "string", folder = "table", score = "table", remove = "boolean" }, "path")
     insist(inner(spec.path), "install: '" .. spec.path .. "' is not a path inside the workspace")
+    insist(not spec.folder or spec.folder.path, "install: 'folder' must come from vk.folder")
+    insist(not spec.score or spec.score.number, "install: 'score' must be a score")
     insist(spec.text or spec.folder or spec.score or spec.remove, "install needs text, folder, score or remove")
     call("install", copy(spec, {
         folder = spec.folder and spec.folder.path, score = spec.score and spec.score.number }))
@@ -155,6 +171,7 @@ end
 
 function vk.select(spec)
     check("select", spec, { parent = "table", fresh = "boolean" })
+    insist(not spec.parent or spec.parent.number, "select: 'parent' must be a score")
     insist(not (spec.fresh and hooked), "select: a hook cannot ask for a fresh workspace")
     return call("select", { score = spec.parent and spec.parent.number, fresh = spec.fresh }).tree
 end
@@ -162,13 +179,15 @@ end
 function vk.require(spec)
     check("require", spec, { name = "string", file = "string", committed = "boolean", holds = "boolean" }, "name")
     insist(not spec.file or inner(spec.file), "require: the file must be inside the workspace")
+    insist(not (spec.committed and hooked), "require: a hook cannot check 'committed'")
     local answer = call("require", spec)
     return answer.holds == "yes" and (not spec.file or answer.detail)
 end
 
 function vk.score(spec)
     check("score", spec, { of = "table", version = "number", shape = "string", seed = "string" })
-    insist(spec.of or spec.version, "score needs 'of' or 'version'")
+    insist(spec.of and spec.of.number or spec.version, "score needs 'of', which is a score, or 'version'")
+    insist(not spec.shape or spec.shape:find("^[1-9]%d*x[1-9]%d*x[1-9]%d*$"), "score: a shape is MxNxK")
     local answer = call("score", copy(spec, { of = spec.of and spec.of.number }))
     return answer.number and add_score(answer, spec.shape or spec.seed) or nil
 end
@@ -202,6 +221,7 @@ function vk.agent(spec)
     insist(access == "write" or access == "read" or access == "none", "agent: access is write, read or none")
     insist(role:find("^%l[%l%d_]*$") and role ~= "method", "agent: '" .. role .. "' cannot be a role")
     insist(not hooked, "agent: a hook cannot start a session; let it cut this one short")
+    insist(not spec.continue or earlier.session, "agent: 'continue' must be a session")
     for _, path in ipairs(spec.plugins or {}) do insist(inner(path), "agent: a plugin must be in the workspace") end
 
     local session = call("agent", {
@@ -273,7 +293,7 @@ end
 -- One pass, so that what an agent wrote is never taken for a slot.
 local function fill(section, values)
     return (section.text:gsub("(){{([%w_]+)(%%?)}}", function(at, name, percent)
-        local value = values and values[name] or constants[name] or name == "seed" and vk.seed
+        local value = values and values[name] or rawget(constants, name) or name == "seed" and vk.seed
         if not value then
             local line = section.line + select(2, section.text:sub(1, at):gsub("\n", "")) + 1
             error(("%s:%d: no value was given for {{%s}}"):format(section.path, line, name), 0)
@@ -296,6 +316,7 @@ function vk.prompts(path)
             section.text = section.text .. line .. "\n"
         end
     end
+    inside.prompts[path] = prompts
     return setmetatable(prompts, {
         __index = function(_, name) error(("%s has no section '%s'"):format(path, name), 2) end })
 end
@@ -307,6 +328,7 @@ function vk.use(name)
         local text = read(name .. ".lua")
         local chunk, why = load(text, "@" .. name .. ".lua", "t", environment)
         if not chunk then error(why, 0) end
+        inside.sources[#inside.sources + 1] = { file = name .. ".lua", text = text }
         modules[name] = chunk()
     end
     return modules[name]
@@ -363,7 +385,12 @@ function engine.load(wanted)
         evidence = "function",
     }, "about", "run", "evidence")
     method.constants = method.constants or {}
-    constants = copy(method.constants)
+    for name, value in ordered_pairs(method.constants) do
+        insist(type(value) ~= "table" and type(value) ~= "function",
+            ("%s: the constant '%s' must be a number, a string or a boolean"):format(file, name))
+    end
+    constants = setmetatable(copy(method.constants), {
+        __index = function(_, name) error(("there is no constant '%s'"):format(name), 2) end })
     local facts = {
         about = method.about, credit = method.credit, base_method = method.base_method or wanted.method,
         versus = method.versus, model = method.model, effort = method.effort,
@@ -377,6 +404,14 @@ function engine.load(wanted)
     return flatten(facts)
 end
 
+-- A fault in a module or a primitive is seldom theirs, so the method's own line is named too.
+local function with_caller(message)
+    local file = method_name .. ".lua"
+    local line = ("\n" .. debug.traceback(thread)):match("\n\t" .. file:gsub("%p", "%%%0") .. ":(%d+):")
+    if not line or inside.gave_up or message:find(file .. ":", 1, true) then return message end
+    return ("%s (reached from %s:%s)"):format(message, file, line)
+end
+
 function engine.step(answer)
     if not thread then
         vk.task, vk.seed = typed(answer), answer.seed
@@ -385,11 +420,12 @@ function engine.step(answer)
         end
         math.randomseed(vk.task.cycle)
         thread = coroutine.create(function()
-            return flatten { call = "return", detail = method.run(constants) or "the method came to its end" }
+            local reason = method.run(constants)
+            return flatten { call = "return", detail = reason or "the method came to its end" }
         end)
     end
     local fine, result = coroutine.resume(thread, answer)
-    if not fine then error(result, 0) end
+    if not fine then error(with_caller(tostring(result)), 0) end
     return result
 end
 
@@ -403,4 +439,4 @@ function engine.evidence(open)
     return flatten { evidence = holds and "yes" or "no", evidence_detail = detail }
 end
 
-return engine
+return engine, inside

@@ -3,7 +3,7 @@ PACKAGES += liblua5.4-dev
 # conda-forge gives the same library no version in its name.
 MODULES += $(if $(wildcard $(CONDA_PREFIX)/lib/pkgconfig/lua.pc),lua,lua5.4)
 
-$(OBJ)/pipeline/launch/runbook.c.o: pipeline/launch/primitives.lua
+$(OBJ)/pipeline/launch/runbook.c.o: $(wildcard pipeline/launch/*.lua)
 
 # A worker can read this program, so it is stripped of all that would name its source.
 STANDALONE += pipeline/launch/client/submit.c

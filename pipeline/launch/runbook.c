@@ -7,12 +7,15 @@
 
 #include <lauxlib.h>
 #include <lualib.h>
+#include <sys/stat.h>
 
 enum { FILE_LIMIT = 16 << 20, MEMORY_LIMIT_KIB = 1 << 20, CPU_SECONDS_A_STEP = 5 };
 
-extern const char vk_primitives_lua[];
+extern const char vk_primitives_lua[], vk_rehearsal_lua[];
 __asm__(".pushsection .rodata\n"
         "vk_primitives_lua: .incbin \"pipeline/launch/primitives.lua\"\n"
+        ".byte 0\n"
+        "vk_rehearsal_lua: .incbin \"pipeline/launch/rehearsal.lua\"\n"
         ".byte 0\n"
         ".popsection");
 
@@ -66,15 +69,37 @@ static int host_read(lua_State *lua)
     return 2;
 }
 
+/* The first entry that a copy would leave out, such as a link. */
+static char *find_irregular(const char *folder)
+{
+    g_auto(GStrv) names = vk_list_folder(folder, NULL);
+    char *found = NULL;
+    for (char **name = names; *name && !found; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, NULL);
+        struct stat status;
+        if (!g_str_equal(*name, ".git") && lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+            found = S_ISDIR(status.st_mode) ? find_irregular(path) : g_steal_pointer(&path);
+    }
+    return found;
+}
+
 static int host_folder(lua_State *lua)
 {
     const char *relative = luaL_checkstring(lua, 1);
     g_autofree char *folder = vk_path_is_inner(relative) ? locate(runbook_of(lua), relative) : NULL;
     if (!folder || !g_file_test(folder, G_FILE_TEST_IS_DIR))
         return refuse(lua, "not a folder inside the folder of runbooks");
+    g_autofree char *irregular = find_irregular(folder);
+    if (irregular) {
+        g_autofree char *message =
+            g_strconcat(irregular, " is no regular file, so the folder cannot be installed as it is", NULL);
+        return refuse(lua, message);
+    }
     g_auto(GStrv) files = vk_tree_files(folder);
+    if (!*files)
+        return refuse(lua, "the folder is empty");
     for (char **file = files; *file; file++)
-        if (!g_str_has_prefix(*file, ".git/"))
+        if (!g_str_has_prefix(*file, ".git/") && !g_str_equal(*file, ".git"))
             g_tree_insert(runbook_of(lua)->files, g_build_filename(relative, *file, NULL),
                           g_build_filename(folder, *file, NULL));
     lua_pushboolean(lua, true);
@@ -86,7 +111,7 @@ static void watch(lua_State *lua, G_GNUC_UNUSED lua_Debug *where)
     const bool slow = vk_seconds_on(CLOCK_THREAD_CPUTIME_ID) > runbook_of(lua)->deadline;
     if (slow || lua_gc(lua, LUA_GCCOUNT) > MEMORY_LIMIT_KIB) {
         luaL_where(lua, 0);
-        vk_die("%s the runbook %s", lua_tostring(lua, -1),
+        vk_die("%sthe runbook %s", lua_tostring(lua, -1),
                slow ? "goes on and on without calling the engine" : "uses over 1 GiB of memory");
     }
 }
@@ -129,6 +154,7 @@ static lua_State *start_lua(VkRunbook *runbook)
     static const luaL_Reg libraries[] = {
         {LUA_GNAME, luaopen_base},        {LUA_COLIBNAME, luaopen_coroutine}, {LUA_TABLIBNAME, luaopen_table},
         {LUA_STRLIBNAME, luaopen_string}, {LUA_MATHLIBNAME, luaopen_math},    {LUA_UTF8LIBNAME, luaopen_utf8},
+        {LUA_DBLIBNAME, luaopen_debug},
     };
     lua_State *lua = luaL_newstate();
     *(VkRunbook **)lua_getextraspace(lua) = runbook;
@@ -138,8 +164,12 @@ static lua_State *start_lua(VkRunbook *runbook)
     const int loaded = luaL_loadbuffer(lua, vk_primitives_lua, strlen(vk_primitives_lua), "=primitives.lua");
     lua_pushcfunction(lua, host_read);
     lua_pushcfunction(lua, host_folder);
-    if (loaded != LUA_OK || lua_pcall(lua, 2, 1, 0) != LUA_OK)
-        vk_die("%s", lua_tostring(lua, 1));
+    if (loaded != LUA_OK || lua_pcall(lua, 2, 2, 0) != LUA_OK ||
+        luaL_loadbuffer(lua, vk_rehearsal_lua, strlen(vk_rehearsal_lua), "=rehearsal.lua") != LUA_OK)
+        vk_die("%s", lua_tostring(lua, -1));
+    lua_pushvalue(lua, 1);
+    lua_pushvalue(lua, 2);
+    lua_call(lua, 2, 0);
     lua_sethook(lua, watch, LUA_MASKCOUNT, 100000);
     return lua;
 }
@@ -241,6 +271,21 @@ void vk_runbook_pin(const VkRunbook *runbook, const char *folder)
 VkRow *vk_runbook_step(VkRunbook *runbook, const VkRow *answer, GError **error)
 {
     return call(runbook, "step", answer, error);
+}
+
+void vk_runbook_rehearse(const char *method, const char *settings, const VkRow *task)
+{
+    g_autoptr(VkRow) given = vk_row_new();
+    vk_row_merge(given, task);
+    for (int scene = 1;; scene++) {
+        g_autoptr(VkRunbook) runbook = vk_runbook_load(method, settings, NULL, NULL);
+        if (scene == 1)
+            vk_row_free(call(runbook, "proofread", NULL, NULL));
+        vk_row_set_number(given, "scene", scene);
+        g_autoptr(VkRow) outcome = call(runbook, "rehearse", given, NULL);
+        if (!vk_row_is(outcome, "more", "yes"))
+            return;
+    }
 }
 
 VkRow *vk_runbook_evidence(VkRunbook *runbook, const VkRow *open, GError **error)

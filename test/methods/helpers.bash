@@ -74,15 +74,25 @@ outcome() {
     echo "$(column tflops final), $(fact evidence), $(fact stop_detail)"
 }
 
+# manual_example N: the Nth example in vk-runbook(5).
+manual_example() {
+    awk -v wanted="$1" '/^\.EE/ { inside = 0 } inside && count == wanted; /^\.EX/ { inside = 1; count++ }' \
+        "$ROOT/man/vk-runbook.5" | sed 's/\\-/-/g'
+}
+
+# A pattern for the methods' names, but for the two that are also plain words.
+method_names() {
+    basename -s .lua "$ROOT"/runbooks/*.lua | grep -vx -e goal -e naive | sed 's/_/[ _-]?/g' | paste -sd '|'
+}
+
 # Nothing that an agent was given names a method or the bench, and each new worker's prompt opens with the seed.
 is_blind() {
-    local names hash
-    names=$(basename -s .lua "$ROOT"/runbooks/*.lua | grep -vx goal | sed 's/_/[ _-]?/g' | paste -sd '|')
-    if grep -rsiE "\b($names|ralph|vibekernel|runbook)\b" results/r/{prompts,logs/workspace,logs/stderr.txt} >&2; then
+    local hash
+    if grep -rsiwE "$(method_names)|naive|vibekernel|runbook" results/r/{prompts,logs/{workspace,stderr.txt}} >&2; then
         return 1
     fi
     for hash in $(paste <(events agent role) <(events agent) <(events agent data | datum prompt) |
-        sed -n 's/^\(worker\|coder\)\tfresh\t//p' | sort -u); do
+        sed -n 's/^worker\tfresh\t//p' | sort -u); do
         cmp -n "$(wc -c <"$ROOT/seeds/seed.md")" "$ROOT/seeds/seed.md" "results/r/prompts/$hash.md"
     done
 }

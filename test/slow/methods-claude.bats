@@ -217,3 +217,13 @@ END
     shows "2 attempts went to 1 of the tree's 1 idea"
     same "$(paid_roles)" "planner worker"
 }
+
+@test "the manual's runbook loads somebody's plugin" {
+    export VK_RUNBOOKS=$PWD/runbooks
+    mkdir -p runbooks/their-plugin/{.claude-plugin,skills/tiles}
+    echo '{"name": "theirs"}' >runbooks/their-plugin/.claude-plugin/plugin.json
+    printf '%s\n' --- 'name: tiles' 'description: Advice on herons.' --- Body. >runbooks/their-plugin/skills/tiles/SKILL.md
+    manual_example 3 >runbooks/plugged.lua
+    through plugged <<<'try 1 100'
+    contains "$(request 1)" "Advice on herons."
+}

@@ -1,0 +1,178 @@
+-- Finds a runbook's mistakes before anything is spent: by reading its names, and by playing it against imagined agents.
+local engine, inside = ...
+
+------------------------------------------------------------------------------------------------------- Names
+
+local BATCH = 100 -- a function may have 200 locals
+local reserved = { _ENV = true }
+for word in ([[and break do else elseif end false for function goto if in local nil not or repeat return then true until
+               while]]):gmatch("%S+") do
+    reserved[word] = true
+end
+
+-- The compiler is the judge of scope: declaring a constant changes the code only if the text has a global of that name.
+local function compiled(text, names)
+    local head = ("local %s <const> = true "):rep(#names):format(table.unpack(names))
+    local chunk = load(head .. text, "=", "t")
+    return chunk and string.dump(chunk, true)
+end
+
+local function mistake(file, text, at, message)
+    error(("%s:%d: %s"):format(file, select(2, text:sub(1, at):gsub("\n", "")) + 1, message), 0)
+end
+
+-- Renaming the global itself makes a new global, and takes nothing from a local of the same name.
+local function blame_global(file, text, name)
+    for at in text:gmatch("()%f[%w_]" .. name .. "%f[^%w_]") do
+        local renamed = text:sub(1, at - 1) .. "_RENAMED" .. text:sub(at + #name)
+        if compiled(renamed, { "_RENAMED" }) ~= compiled(renamed, {})
+            and compiled(renamed, { "_RENAMED", name }) == compiled(text, { name }) then
+            local assigned = text:find("^%s*=[^=]", at + #name)
+            mistake(file, text, at, (assigned and "'%s' must be declared local" or "unknown name '%s'"):format(name))
+        end
+    end
+end
+
+local function check_globals(file, text)
+    local names, seen, plain = {}, {}, compiled(text, {})
+    for name in text:gmatch("%f[%w_][%a_][%w_]*") do
+        if not (seen[name] or reserved[name] or inside.globals[name]) then names[#names + 1] = name end
+        seen[name] = true
+    end
+    for first = 1, #names, BATCH do
+        local batch = table.move(names, first, math.min(first + BATCH - 1, #names), 1, {})
+        for _, name in ipairs(compiled(text, batch) ~= plain and batch or {}) do
+            if compiled(text, { name }) ~= plain then blame_global(file, text, name) end
+        end
+    end
+end
+
+-- Each use of `owner.name` in the code must be known. Taking the dot out of a comment or a string does no harm.
+local function check_members(file, text, owner, known, what)
+    for at, name in text:gmatch("%f[%w_.]" .. owner .. "()%.([%a_][%w_]*)") do
+        if not known(name) and not compiled(text:sub(1, at - 1) .. "?" .. text:sub(at + 1), {}) then
+            mistake(file, text, at, ("%s has no '%s'"):format(what, name))
+        end
+    end
+end
+
+function engine.proofread()
+    local set_later = { seed = true, task = true, incumbent = true }
+    for _, source in ipairs(inside.sources) do
+        local file, text = source.file, source.text
+        check_globals(file, text)
+        check_members(file, text, "vk", function(name) return inside.globals.vk[name] or set_later[name] end, "vk")
+        for owner, path in text:gmatch("local%s+([%w_]+)%s*=%s*vk%.prompts%s*%(?%s*[\"'](.-)[\"']") do
+            local prompts = inside.prompts[path]
+            check_members(file, text, owner, function(name) return not prompts or rawget(prompts, name) end, path)
+        end
+    end
+    return {}
+end
+
+--------------------------------------------------------------------------------------------------- Rehearsals
+
+local STEPS, STEPS_WITH_EVIDENCE, ANSWER_BYTES = 600, 60, 2000
+
+-- `scores` repeat in turn, and rise a little each time round. A prompt shows the form that its answer is to have, so an
+-- agent that is `willing` repeats it.
+local scenes = {
+    { about = "all goes well", scores = { 100, 110 }, a_turn = 2, willing = true },
+    { about = "some versions fail or are slower", scores = { "failed", 100, 90, "wrong" }, a_turn = 3, willing = true },
+    { about = "every version fails, and no file or answer is written", scores = { "failed" }, a_turn = 1 },
+    { about = "no agent asks for a score", scores = {}, a_turn = 0, willing = true },
+}
+
+local function imagined_engine(scene, task)
+    local scores, sessions, minutes, asked, open = 0, 0, 0, 0, nil
+    local answers = {}
+
+    local function source(version)
+        return { version = version, sha = "sha" .. version, tree = "tree", lines = 100, bytes = 4000 }
+    end
+
+    local function score(role)
+        scores = scores + 1
+        local row, word = source(scores), scene.scores[(scores - 1) % math.max(1, #scene.scores) + 1] or "failed"
+        row.event, row.number, row.role, row.active_s, row.seed = "score", scores, role, minutes * 60, "5eed"
+        row.m, row.n, row.k, row.verdict, row.reason = task.m, task.n, task.k, word, "a reason"
+        if type(word) == "number" then
+            row.verdict, row.tier, row.tflops, row.reason = "scored", "fp32-acc", word + scores / 10, nil
+            row.error, row.norm_error, row.ceiling, row.pct_ceiling, row.mhz = 1e-6, 1e-7, 1000, 10, 1000
+        end
+        return row
+    end
+
+    function answers.so_far()
+        return open and {
+            session = sessions, seconds = 60, minutes = 1, scores = asked, tokens = 1000, cost_usd = 0.1, tree = "tree" }
+    end
+
+    function answers.agent(call)
+        sessions, minutes, asked, open = sessions + 1, minutes + 1, 0, call
+        return {
+            session = sessions, role = call.role, access = call.access, continues = call.continues, tree = "tree",
+            first = call.first or sessions, id = call.id or "id" .. sessions, prompt = "prompt",
+        }
+    end
+
+    function answers.await()
+        if open.access == "write" and not open.cut and asked < math.min(scene.a_turn, open.limit_scores) then
+            asked = asked + 1
+            local submission = source(scores + 1)
+            submission.event = "submit"
+            return submission
+        end
+        local ending = answers.so_far()
+        ending.event, ending.ending = "end", open.cut and "cut" or "done"
+        ending.detail, open = scene.willing and open.prompt:sub(-ANSWER_BYTES) or nil, nil
+        return ending
+    end
+
+    function answers.judge(call) return call.refusal and {} or score(open.role) end
+    function answers.score() return score("method") end
+    function answers.select() return { tree = "tree" } end
+
+    function answers.reply(call)
+        open.cut = call.cut
+        return {}
+    end
+
+    function answers.require(call)
+        local holds = call.holds or (call.file or call.committed) and scene.willing
+        return { holds = holds and "yes" or "no", detail = holds and call.file and "Some words.\n" or nil }
+    end
+
+    function answers.tally()
+        return {
+            minutes = minutes, scores = scores, tokens = 1000 * sessions, cost_usd = sessions / 10,
+            budget_min = task.budget_min, budget_scores = task.budget_scores, budget_tokens = task.budget_tokens,
+            budget_usd = task.budget_usd,
+        }
+    end
+
+    return answers
+end
+
+local function play(scene, task)
+    local answers, answer = imagined_engine(scene, task), task
+    for step = 1, STEPS do
+        local list, call = engine.step(answer), {}
+        for i = 1, #list, 2 do call[list[i]] = list[i + 1] end
+        if step <= STEPS_WITH_EVIDENCE or call.call == "return" then engine.evidence(answers.so_far() or {}) end
+        if call.call == "return" then return end
+        call.limit_scores = tonumber(call.limit_scores) or math.huge
+        answer = answers[call.call] and answers[call.call](call) or {}
+    end
+end
+
+-- Plays the scene of that number. What the runbook itself raises, with error or assert, is no mistake: it may be right
+-- to give up on such an agent.
+function engine.rehearse(task)
+    local scene = scenes[tonumber(task.scene)]
+    local fine, message = pcall(play, scene, task)
+    if not fine and not inside.gave_up then
+        error(("%s\n(found in a rehearsal in which %s; nothing was launched)"):format(message, scene.about), 0)
+    end
+    return { "more", scenes[tonumber(task.scene) + 1] and "yes" or "no" }
+end
