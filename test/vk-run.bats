@@ -353,7 +353,7 @@ local first = vk.agent { prompt = "work",
     after = function(score)
         if score.ok and (not vk.incumbent or score.gain > 0) then vk.keep(score) end
         vk.select { parent = vk.incumbent }
-        return "kept " .. vk.incumbent.tflops, score.version == 4
+        return vk.incumbent and "kept " .. vk.incumbent.tflops, score.version == 4
     end }
 local review = vk.agent { prompt = "review", role = "reviewer", access = "read" }
 local blind = vk.agent { prompt = "review", role = "judge", access = "none" }
@@ -361,7 +361,7 @@ vk.note("seen", review.text .. "/" .. blind.text .. "/" .. first.ending)
 vk.agent { prompt = "again", continue = first, limit = { scores = 1 } }
 vk.select { fresh = true }
 vk.note("fresh", vk.agent { prompt = "review" }.text)
-return vk.score { of = vk.incumbent, shape = "8x8x8" }.verdict
+return vk.score { of = assert(vk.incumbent), shape = "8x8x8" }.verdict
 END
     agent <<'END'
 case $prompt in

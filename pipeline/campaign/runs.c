@@ -36,7 +36,7 @@ void vk_runs_list(VkCampaign *campaign, const VkRow *wish)
 {
     guint64 cycles = 0;
     if (!vk_job_value(wish, "methods") || !vk_job_value(wish, "cycles"))
-        vk_die("name the methods and the cycles, as in METHODS=\"naive ralph_loop\" CYCLES=5; `make methods` "
+        vk_die("name the methods and the cycles, as in METHODS=\"one other\" CYCLES=5; `make methods` "
                "lists them");
     if (!g_ascii_string_to_unsigned(vk_row_get(wish, "cycles"), 10, 1, RUN_LIMIT, &cycles, NULL))
         vk_die("bad CYCLES '%s': it must be a whole number from 1 to %d", vk_row_get(wish, "cycles"),

@@ -114,7 +114,7 @@ while #vk.scores < 120 do
             if score.ok and (not vk.incumbent or score.gain > 0) then vk.keep(score) end
             vk.install { path = "log", text = tostring(#vk.scores) }
             vk.select { parent = vk.incumbent }
-            return "kept v" .. vk.incumbent.version
+            return vk.incumbent and "kept v" .. vk.incumbent.version
         end }
 end
 END

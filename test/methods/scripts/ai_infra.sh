@@ -8,7 +8,7 @@ if role diagnoser; then
     write src/gemm_f32_v9.c "// 999"
     exit
 fi
-try 1 150
+asked "This is round" || submit 1 150
 asked "First read" && exit
 try 2 "151 151"
 put reports/1.md "**Parent:** src/gemm_f32_v1.c"

@@ -4,8 +4,11 @@ if role simplifier; then
     asked "v4.c" && submit 5 110
     exit
 fi
-try 1 100 $(seq 199)
-try 3 wrong
-try 4 120 $(seq 149)
-look cases grep -c "version 3" cases.md
-try 6 130 "// off: wrong"
+# A session that is cut may not hear its last answer, so the prompt says how far the work has come.
+asked "Go on." || submit 1 100 $(seq 199)
+if ! asked "version 4, 120"; then
+    try 3 wrong
+    submit 4 120 $(seq 149)
+fi
+asked "version 4, 120" && report cases grep -c "version 3" cases.md
+submit 6 130 "// off: wrong"
