@@ -4,7 +4,8 @@
 -- Enforced: every step; each worker is fresh, and gets one score.
 -- Prompted: to improve on this parent.
 -- Departs:  one island and a population of 8, where the source has three and 25. A child is a whole file, written by an
---           agent with tools. Workers that go on scoring nothing end the run.
+--           agent with tools. Workers that go on scoring nothing end the run. The tuner cannot read the other
+--           members, and would score them over and over; it keeps its list of what it has tried instead.
 local talk = vk.use("lib/talk")
 local words = vk.use("lib/words")
 local say = vk.prompts("prompts/evolve.md")
@@ -56,7 +57,7 @@ return {
         local idle = talk.idleness(c.idle_turns)
         while true do
             local parent, version = draw(c), #vk.scores + 1
-            vk.select { parent = parent, fresh = true }
+            vk.select { parent = parent, fresh = vk.task.has_language ~= nil }
             local prompt = not parent and say.founder { version = version } or say.child {
                 version = version, source = words.source(parent.version), outcome = words.outcome(parent),
                 reading = inspire(parent, c),

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What the author of a runbook meets: the manual's examples, constants, mistakes, and dry runs.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2094,SC2154
 load helpers
 load engine/helpers
 load methods/helpers
@@ -101,6 +101,15 @@ mistaken() {
     runbook m <<<'vk.agent { prompt = "x" }'
     sed -i 's/return true/return vk.best().ok/' runbooks/m.lua
     refuses "m.lua:1: attempt to index" play --method m
+}
+
+@test "what a later session asks of its agent is refused before the first" {
+    agent <<<''
+    mistaken 'with `workflows`, which agent lacks' 'vk.agent { prompt = "x", workflows = true }'
+    refuses workflows dry m --agent codex
+    refuses "the model unheard-of, for which prices.tsv has no price" dry kda --set reviewer_model=unheard-of
+    runbook m <<<'vk.agent { prompt = "x" }; vk.agent { prompt = "x", effort = "hgih" }'
+    refuses hgih dry m
 }
 
 @test "prompts: slots are filled once, files may be saved in any common way, and faults name their line" {

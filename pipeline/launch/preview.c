@@ -1,5 +1,6 @@
 #include "launch/preview.h"
 
+#include "agent/price.h"
 #include "base/paths.h"
 #include "base/rubric.h"
 #include "launch/budget.h"
@@ -58,6 +59,28 @@ static void print_session(const VkRow *conditions, const VkRow *call)
     printf("\n\nPrompt, on its standard input:\n%s", input);
 }
 
+/* A later session must not be where the run finds out that its agent cannot do this. */
+static void check_setting(const VkRow *conditions, const char *setting)
+{
+    const char *method = vk_row_get(conditions, "method"), *agent = vk_row_get(conditions, "agent");
+    const VkAgent *cli = vk_agent_find(agent);
+    g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
+    const bool model = g_str_equal(parts[0], "model");
+    if (!cli && !model && !g_str_equal(parts[0], "effort"))
+        vk_die("the method %s starts a session with `%s`, which %s lacks; try AGENT=claude", method, parts[0],
+               agent);
+    if (!cli)
+        return;
+    if (model && !vk_row_is(conditions, "budget_usd", VK_NA) && !vk_price_known(parts[1]))
+        vk_die("the method %s starts a session with the model %s, for which prices.tsv has no price", method,
+               parts[1]);
+    g_autoptr(VkRow) call = vk_row_new();
+    vk_row_set(call, parts[0], parts[1]);
+    VkRequest request = vk_worker_request(conditions, call);
+    request.plugins = g_str_equal(parts[0], "plugins") ? VK_ARGV("plugin") : NULL;
+    vk_agent_accepts(cli, &request, NULL);
+}
+
 static void rehearse_whole(const VkOrder *order, const VkRow *conditions)
 {
     g_autofree char *seed = vk_seed_text("seed.md");
@@ -65,7 +88,9 @@ static void rehearse_whole(const VkOrder *order, const VkRow *conditions)
     g_autoptr(VkRow) budget =
         vk_row_pick(conditions, VK_COLUMNS("budget_min", "budget_scores", "budget_tokens", "budget_usd"));
     vk_row_merge(task, budget);
-    vk_runbook_rehearse(order->method, order->settings, task);
+    g_auto(GStrv) settings = vk_runbook_rehearse(order->method, order->settings, task);
+    for (char **setting = settings; *setting; setting++)
+        check_setting(conditions, *setting);
 }
 
 /* Plays a runbook for as long as its answers are known beforehand, and returns its next call. */

@@ -85,7 +85,7 @@ local scenes = {
 
 local function imagined_engine(scene, task)
     local scores, sessions, minutes, asked, open = 0, 0, 0, 0, nil
-    local answers = {}
+    local answers, installed = {}, {}
 
     local function source(version)
         return { version = version, sha = "sha" .. version, tree = "tree", lines = 100, bytes = 4000 }
@@ -105,7 +105,8 @@ local function imagined_engine(scene, task)
 
     function answers.so_far()
         return open and {
-            session = sessions, seconds = 60, minutes = 1, scores = asked, tokens = 1000, cost_usd = 0.1, tree = "tree" }
+            session = sessions, seconds = 60, minutes = 1, scores = asked, tokens = 1000, cost_usd = 0.1, tree = "tree",
+        }
     end
 
     function answers.agent(call)
@@ -138,9 +139,15 @@ local function imagined_engine(scene, task)
         return {}
     end
 
+    function answers.install(call)
+        installed[call.path] = call.text
+        return {}
+    end
+
     function answers.require(call)
         local holds = call.holds or (call.file or call.committed) and scene.willing
-        return { holds = holds and "yes" or "no", detail = holds and call.file and "Some words.\n" or nil }
+        local text = holds and call.file and (installed[call.file] or "Some words.\n") or nil
+        return { holds = holds and "yes" or "no", detail = text }
     end
 
     function answers.tally()
@@ -154,13 +161,24 @@ local function imagined_engine(scene, task)
     return answers
 end
 
-local function play(scene, task)
+-- Notes in `asked` what a session asks of its agent, which only the engine can judge.
+local function note_requests(call, asked)
+    for _, setting in ipairs { "goal", "workflows", "plugins" } do
+        if call[setting] then asked[setting .. "=yes"] = true end
+    end
+    for _, setting in ipairs { "model", "effort" } do
+        if call[setting] then asked[setting .. "=" .. call[setting]] = true end
+    end
+end
+
+local function play(scene, task, asked)
     local answers, answer = imagined_engine(scene, task), task
     for step = 1, STEPS do
         local list, call = engine.step(answer), {}
         for i = 1, #list, 2 do call[list[i]] = list[i + 1] end
         if step <= STEPS_WITH_EVIDENCE or call.call == "return" then engine.evidence(answers.so_far() or {}) end
         if call.call == "return" then return end
+        if call.call == "agent" then note_requests(call, asked) end
         call.limit_scores = tonumber(call.limit_scores) or math.huge
         answer = answers[call.call] and answers[call.call](call) or {}
     end
@@ -169,10 +187,12 @@ end
 -- Plays the scene of that number. What the runbook itself raises, with error or assert, is no mistake: it may be right
 -- to give up on such an agent.
 function engine.rehearse(task)
-    local scene = scenes[tonumber(task.scene)]
-    local fine, message = pcall(play, scene, task)
+    local scene, asked = scenes[tonumber(task.scene)], {}
+    local fine, message = pcall(play, scene, task, asked)
     if not fine and not inside.gave_up then
         error(("%s\n(found in a rehearsal in which %s; nothing was launched)"):format(message, scene.about), 0)
     end
-    return { "more", scenes[tonumber(task.scene) + 1] and "yes" or "no" }
+    local lines = ""
+    for request in inside.globals.pairs(asked) do lines = lines .. request .. "\n" end
+    return { "more", scenes[tonumber(task.scene) + 1] and "yes" or "no", "asked", lines }
 end

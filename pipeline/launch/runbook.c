@@ -273,18 +273,21 @@ VkRow *vk_runbook_step(VkRunbook *runbook, const VkRow *answer, GError **error)
     return call(runbook, "step", answer, error);
 }
 
-void vk_runbook_rehearse(const char *method, const char *settings, const VkRow *task)
+char **vk_runbook_rehearse(const char *method, const char *settings, const VkRow *task)
 {
     g_autoptr(VkRow) given = vk_row_new();
     vk_row_merge(given, task);
+    g_autoptr(GString) asked = g_string_new(NULL);
     for (int scene = 1;; scene++) {
         g_autoptr(VkRunbook) runbook = vk_runbook_load(method, settings, NULL, NULL);
         if (scene == 1)
             vk_row_free(call(runbook, "proofread", NULL, NULL));
         vk_row_set_number(given, "scene", scene);
         g_autoptr(VkRow) outcome = call(runbook, "rehearse", given, NULL);
+        if (!vk_row_is(outcome, "asked", VK_NA))
+            g_string_append(asked, vk_row_get(outcome, "asked"));
         if (!vk_row_is(outcome, "more", "yes"))
-            return;
+            return g_strsplit(g_strchomp(asked->str), "\n", -1);
     }
 }
 

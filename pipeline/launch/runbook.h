@@ -27,8 +27,8 @@ void vk_runbook_pin(const VkRunbook *runbook, const char *folder);
 VkRow *vk_runbook_step(VkRunbook *runbook, const VkRow *answer, GError **error);
 
 /* Reads the runbook for unknown names, and plays it against imagined agents. A mistake is fatal. `task` is a
- * first answer with the budget's columns. */
-void vk_runbook_rehearse(const char *method, const char *settings, const VkRow *task);
+ * first answer with the budget's columns. Returns the settings that its sessions asked for, as NAME=VALUE. */
+char **vk_runbook_rehearse(const char *method, const char *settings, const VkRow *task);
 
 /* `evidence` and `evidence_detail`. `open` is what is known of a session that has not ended, or NULL. */
 VkRow *vk_runbook_evidence(VkRunbook *runbook, const VkRow *open, GError **error);

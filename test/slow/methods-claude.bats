@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Each method through the real Claude Code, against the scripted model and with scripted scores.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2028,SC2154
 load ../helpers
 load ../engine/helpers
 load ../model/model
@@ -226,4 +226,12 @@ END
     manual_example 3 >runbooks/plugged.lua
     through plugged <<<'try 1 100'
     contains "$(request 1)" "Advice on herons."
+}
+
+@test "goal: for an agent without a watchdog, the judge is a session of its own" {
+    scripted_referee
+    start_model <<<$'on wants to stop\nsay Go further.\\nVERDICT: not-met\nsay VERDICT: met'
+    make_run -- codex METHOD=goal
+    same "$(cast_list), $(paid_roles), $(fact evidence)" "worker judge worker+ judge, judge worker, yes"
+    contains "$(request 3)" "Go further."
 }
