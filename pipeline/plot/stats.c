@@ -4,7 +4,6 @@
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_integration.h>
 #include <gsl/gsl_randist.h>
-#include <gsl/gsl_rng.h>
 #include <gsl/gsl_sf_gamma.h>
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics_double.h>
@@ -62,6 +61,21 @@ static double choose(size_t n, size_t k)
     return k > n ? 0 : round(exp(MIN(gsl_sf_lnchoose((unsigned)n, (unsigned)k), 700)));
 }
 
+/* Merges each of `smaller` plus `value` into `sums`. Both are sorted, and stay so. */
+static void merge_sums(GArray *sums, const GArray *smaller, double value)
+{
+    size_t old = sums->len, added = smaller->len;
+    g_array_set_size(sums, sums->len + smaller->len);
+    double *to = &g_array_index(sums, double, 0);
+    while (added > 0) {
+        const double sum = g_array_index(smaller, double, added - 1) + value;
+        const bool keep = old > 0 && to[old - 1] > sum;
+        to[old + added - 1] = keep ? to[old - 1] : sum;
+        old -= keep;
+        added -= !keep;
+    }
+}
+
 /* Element j of the result holds the sums of all subsets of j values, sorted, for j up to `largest`. */
 static GPtrArray *subset_sums(const double *values, size_t n, size_t largest)
 {
@@ -69,19 +83,9 @@ static GPtrArray *subset_sums(const double *values, size_t n, size_t largest)
     for (size_t j = 0; j <= largest; j++)
         g_ptr_array_add(sums, g_array_new(FALSE, TRUE, sizeof(double)));
     g_array_set_size(sums->pdata[0], 1);
-    for (size_t i = 0; i < n; i++) {
-        for (size_t j = largest; j > 0; j--) {
-            const GArray *smaller = sums->pdata[j - 1];
-            for (guint at = 0; at < smaller->len; at++) {
-                const double sum = g_array_index(smaller, double, at) + values[i];
-                g_array_append_val(sums->pdata[j], sum);
-            }
-        }
-    }
-    for (size_t j = 0; j <= largest; j++) {
-        const GArray *list = sums->pdata[j];
-        gsl_sort(&g_array_index(list, double, 0), 1, list->len);
-    }
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = MIN(largest, i + 1); j > 0; j--)
+            merge_sums(sums->pdata[j], sums->pdata[j - 1], values[i]);
     return sums;
 }
 
@@ -115,15 +119,15 @@ static double counted_p(const double *values, size_t n, size_t k, double reach)
 /* Besag and Clifford's sequential test: it stops early when p is plainly large, and stays valid. */
 static double sampled_p(double *values, size_t n, size_t k, double reach, size_t pairs)
 {
-    gsl_rng *random = gsl_rng_alloc(gsl_rng_taus2);
-    gsl_rng_set(random, SEED);
+    guint64 random = SEED;
     const size_t most = MAX((size_t)LEAST_DRAWS, DRAWS_PER_PAIR * pairs);
     size_t draws = 0, hits = 0;
     for (; draws < most && hits < ENOUGH_HITS; draws++) {
         double sum = 0;
         for (size_t i = 0; i < k; i++) {
-            /* Scales 32 random bits without the division of gsl_rng_uniform_int, which would dominate. */
-            const size_t pick = i + (size_t)((guint64)gsl_rng_get(random) * (n - i) >> 32);
+            /* The high bits of Knuth's MMIX generator: a call into GSL would take most of the time. */
+            random = random * 6364136223846793005U + 1442695040888963407U;
+            const size_t pick = i + (size_t)((random >> 32) * (n - i) >> 32);
             const double value = values[pick];
             values[pick] = values[i];
             values[i] = value;
@@ -131,7 +135,6 @@ static double sampled_p(double *values, size_t n, size_t k, double reach, size_t
         }
         hits += fabs(sum) >= reach;
     }
-    gsl_rng_free(random);
     return hits == ENOUGH_HITS ? (double)hits / (double)draws : (double)(hits + 1) / (double)(draws + 1);
 }
 
