@@ -68,6 +68,14 @@ setup() {
     refuses "cannot be a run's name" vk-import --prefix ../ published/steady
 }
 
+@test "a run that came in twice counts once" {
+    vk-import published/steady
+    vk-import --prefix the- published/steady
+    cp -r results/steady results/backup
+    undrawn vk-report
+    same "$(for run in backup steady the-steady; do summary $run apart; done | paste -sd ,)" "a copy of steady,NA,a copy of steady"
+}
+
 @test "bad tables are named with their line" {
     sed -i '3s/131.2/fast/' published/steady/result.csv
     refuses "steady/result.csv:3: column 'tflops': 'fast'" vk-import published

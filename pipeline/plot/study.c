@@ -40,28 +40,51 @@ static void load_archives(VkStudy *study, const GPtrArray *names)
     }
 }
 
-/* A backup beside its original must not count as a second cycle. */
-static const char *original_of(const VkStudy *study, const VkArchive *archive)
+/* Equal for a run and its copies. An import has no starting time, and may have come in under two names. */
+static char *identity_of(const VkArchive *archive)
 {
-    const VkArchive *other = g_hash_table_lookup(study->named, vk_row_get(archive->manifest, "run"));
-    if (!other || other == archive || vk_row_is(archive->manifest, "started", VK_NA))
-        return NULL;
-    for (const char *const *name = VK_COLUMNS("run", "method", "cycle", "started"); *name; name++)
-        if (!vk_row_is(archive->manifest, *name, vk_row_get(other->manifest, *name)))
-            return NULL;
-    return other->name;
+    GString *key = g_string_new(NULL);
+    for (const char *const *name = VK_COLUMNS("method", "cycle", "model", "started"); *name; name++)
+        g_string_append_printf(key, "%s\n", vk_row_get(archive->manifest, *name));
+    if (vk_archive_is_imported(archive) && archive->scores->len > 0)
+        for (guint i = 0; i < archive->scores->len; i++)
+            g_string_append_printf(key, "%a ", vk_archive_score(archive, i)->tflops);
+    else
+        g_string_append(key, vk_row_is(archive->manifest, "started", VK_NA)
+                                 ? archive->name
+                                 : vk_row_get(archive->manifest, "run"));
+    return g_string_free(key, FALSE);
+}
+
+/* A backup must not count as a second cycle. Of each identity, the first that has kept its name counts, or
+ * else the first. */
+static GHashTable *find_originals(const GPtrArray *archives)
+{
+    GHashTable *originals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = archives->len; i-- > 0;) {
+        VkArchive *archive = archives->pdata[i];
+        char *identity = identity_of(archive);
+        VkArchive *later = g_hash_table_lookup(originals, identity);
+        const bool yields = later && vk_row_is(later->manifest, "run", later->name) &&
+                            !vk_row_is(archive->manifest, "run", archive->name);
+        g_hash_table_insert(originals, identity, yields ? later : archive);
+    }
+    return originals;
 }
 
 static void summarise(VkStudy *study)
 {
+    g_autoptr(GHashTable) originals = find_originals(study->archives);
     for (guint i = 0; i < study->archives->len; i++) {
-        const char *original = original_of(study, study->archives->pdata[i]);
+        const VkArchive *archive = study->archives->pdata[i];
+        g_autofree char *identity = identity_of(archive);
+        const VkArchive *original = g_hash_table_lookup(originals, identity);
         for (VkTier tier = 0; tier < VK_TIER_NONE; tier++) {
-            VkRow *row = vk_summary_row(study->archives->pdata[i], tier);
+            VkRow *row = vk_summary_row(archive, tier);
             if (!row)
                 continue;
-            if (original)
-                vk_row_setf(row, "apart", "a copy of %s", original);
+            if (original != archive)
+                vk_row_setf(row, "apart", "a copy of %s", original->name);
             g_ptr_array_add(study->rows, row);
             if (tier == VK_TIER_FP32)
                 g_ptr_array_add(study->headlines, row);
