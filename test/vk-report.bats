@@ -64,6 +64,21 @@ its winner was never measured again"
     same "$(wc -l <results/compare.tsv)" 1
 }
 
+@test "a leader wins only if it has beaten every arm beside it" {
+    study 5 3 naive:500 plain:600
+    FACTS=versus=plain study 5 3 hinted:700
+    undrawn vk-report
+    says "No overall winner. hinted has the highest mean"
+    says "It beats plain. It is not compared with naive."
+}
+
+@test "a run that is no model's pushes no model off the frontier" {
+    study 1 3 naive:500 goal:600
+    FACTS="agent=tuner model=NA tokens=0 cost_usd=0 minutes=0.1" study 1 3 blind:900
+    undrawn vk-report
+    same "$(grep -c '^| goal |.*| yes |$' results/SUMMARY.md)" 3
+}
+
 @test "gains, and the best at equal spend, follow from the ledgers" {
     mkdir -p results/{a,b}
     tsv 'format method cycle state model tokens m n k' '1 a 1 finished m 400 8 8 8' >results/a/run.tsv

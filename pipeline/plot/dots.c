@@ -87,11 +87,9 @@ bool vk_make_dots(VkChart *chart)
     return true;
 }
 
-/* One staircase for each device, unless the measure spans them. */
 static void add_staircases(VkChart *chart, VkSpend spend, const char *measure, double unit, double span)
 {
-    g_autoptr(GPtrArray) groups =
-        vk_group_arms(chart->board->arms, g_str_equal(measure, "tflops") ? VK_DEVICE : VK_TASK);
+    g_autoptr(GPtrArray) groups = vk_group_arms(chart->board->arms, vk_frontier_conditions(measure));
     for (guint g = 0; g < groups->len; g++) {
         const GPtrArray *arms = groups->pdata[g];
         g_autofree double *costs = g_new(double, arms->len), *results = g_new(double, arms->len);
@@ -127,7 +125,8 @@ bool vk_make_frontier(VkChart *chart)
     g_string_printf(
         chart->caption,
         "Result against total spend in %s, over all roles. Small dots are runs; large markers are the "
-        "arms' means, with 95%% t intervals. The staircase is the frontier: no arm on the same hardware "
+        "arms' means, with 95%% t intervals. A staircase is a frontier: no arm of the same origin and "
+        "hardware "
         "has a higher mean for less. It follows the means, and is no test.",
         vk_spend_name(spend));
     const char *measure = name_measure(chart);

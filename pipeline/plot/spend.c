@@ -41,13 +41,18 @@ VkSpend vk_frontier_spend(const VkBoard *board)
     return chosen;
 }
 
+VkConditions vk_frontier_conditions(const char *measure)
+{
+    return g_str_equal(measure, "tflops") ? VK_ORIGIN | VK_DEVICE : VK_ORIGIN;
+}
+
 bool vk_on_frontier(const VkBoard *board, const VkArm *arm, VkSpend spend)
 {
     const char *measure = vk_shown_measure(board->arms);
     const double cost = vk_arm_spend(arm, spend), result = vk_column_mean(arm->runs, measure, true).value;
     for (guint i = 0; i < board->arms->len; i++) {
         const VkArm *other = board->arms->pdata[i];
-        if (g_str_equal(measure, "tflops") && !vk_same_conditions(arm->first, other->first, VK_DEVICE))
+        if (!vk_same_conditions(arm->first, other->first, vk_frontier_conditions(measure)))
             continue;
         const double its_cost = vk_arm_spend(other, spend);
         const double its_result = vk_column_mean(other->runs, measure, true).value;

@@ -18,4 +18,7 @@ VkSpend vk_frontier_spend(const VkBoard *board);
 void vk_put_equal_spend(VkPage *page, const VkStudy *study, const VkBoard *board, GString *table);
 void vk_start_spend_table(GString *table);
 
+/* What arms must share to be on one frontier: the tuner's $0 must not push a model off it. */
+VkConditions vk_frontier_conditions(const char *measure);
+
 #endif

@@ -131,27 +131,39 @@ GPtrArray *vk_verdicts(const VkBoard *board)
 }
 
 typedef struct {
-    GPtrArray *beaten, *better, *open; /* titles of the other arms, by how they fare against this one */
-    const VkPair *closest;             /* the first that is open */
+    GPtrArray *beaten, *better, *open,
+        *unmet;            /* titles of the other arms, by how they fare against this one */
+    const VkPair *closest; /* the first that is open */
 } Standing;
+
+static const VkPair *pair_of(const VkBoard *board, const VkArm *a, const VkArm *b)
+{
+    for (guint i = 0; i < board->pairs->len; i++) {
+        const VkPair *pair = board->pairs->pdata[i];
+        if ((pair->a == a && pair->b == b) || (pair->a == b && pair->b == a))
+            return pair;
+    }
+    return NULL;
+}
 
 static Standing standing_of(const VkBoard *board, const GPtrArray *arms, const VkArm *arm)
 {
-    Standing standing = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), NULL};
+    Standing standing = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), NULL};
     for (guint i = 0; i < arms->len; i++) {
         const VkArm *other = arms->pdata[i];
-        for (guint j = 0; j < board->pairs->len; j++) {
-            const VkPair *pair = board->pairs->pdata[j];
-            if ((pair->a != arm && pair->b != arm) || other_than(pair, arm) != other)
-                continue;
-            const VkArm *winner = vk_pair_winner(pair);
-            g_ptr_array_add(!winner         ? standing.open
-                            : winner == arm ? standing.beaten
-                                            : standing.better,
-                            other->title);
-            if (!winner && !standing.closest)
-                standing.closest = pair;
+        const VkPair *pair = pair_of(board, arm, other);
+        if (!pair) {
+            if (other != arm)
+                g_ptr_array_add(standing.unmet, other->title);
+            continue;
         }
+        const VkArm *winner = vk_pair_winner(pair);
+        g_ptr_array_add(!winner         ? standing.open
+                        : winner == arm ? standing.beaten
+                                        : standing.better,
+                        other->title);
+        if (!winner && !standing.closest)
+            standing.closest = pair;
     }
     return standing;
 }
@@ -161,6 +173,7 @@ static void standing_clear(Standing *standing)
     g_ptr_array_unref(standing->beaten);
     g_ptr_array_unref(standing->better);
     g_ptr_array_unref(standing->open);
+    g_ptr_array_unref(standing->unmet);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Standing, standing_clear)
 
@@ -179,6 +192,7 @@ static void append_against_baseline(GString *text, const VkBoard *board, const G
     append_names(text, " Better: %s.", standing.better);
     append_names(text, " Worse: %s.", standing.beaten);
     append_names(text, " Undecided: %s.", standing.open);
+    append_names(text, " Not compared with it: %s.", standing.unmet);
 }
 
 static void append_leader(GString *text, const VkBoard *board, const GPtrArray *arms)
@@ -192,13 +206,16 @@ static void append_leader(GString *text, const VkBoard *board, const GPtrArray *
     if (arms->len == 1)
         g_string_printf(text, "Only %s ran under these conditions, with a mean of %s.", leader->title,
                         mean.text);
-    else if (standing.beaten->len > 0 && standing.open->len + standing.better->len == 0)
+    else if (standing.beaten->len == arms->len - 1)
         g_string_printf(text, "%s wins, with a mean of %s.", leader->title, mean.text);
     else
-        g_string_printf(text, "No winner yet. %s has the highest mean, %s.", leader->title, mean.text);
+        g_string_printf(text, "No %s. %s has the highest mean, %s.",
+                        standing.open->len + standing.better->len ? "winner yet" : "overall winner",
+                        leader->title, mean.text);
     append_names(text, " It beats %s.", standing.beaten);
     append_names(text, " It is not shown to beat %s.", standing.open);
     append_names(text, " It loses to %s.", standing.better);
+    append_names(text, " It is not compared with %s.", standing.unmet);
     if (standing.closest && standing.closest->finding != VK_NO_MEASURE &&
         standing.closest->finding != VK_UNEVEN_SPREAD) {
         VkPair closest = *standing.closest;
