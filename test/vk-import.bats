@@ -83,6 +83,8 @@ setup() {
     refuses "result.csv:2: column 'shape'" vk-import published/copier
     sed -i 's/crash/exploded/' published/runs.tsv
     refuses "runs.tsv:4: the status 'exploded'" vk-import published/broken_cycle3
+    printf '%s\n' 'tokens;correctness;tflops;version;shape;iters' '12.636;4.5e-05;61,4;1;4096x4096x4096;100' >mixed.csv
+    refuses "mixed.csv:2: column 'tokens': '12.636' is ambiguous" vk-import mixed.csv
     mkdir empty
     refuses "no result.csv" vk-import empty
     [ ! -e results ]

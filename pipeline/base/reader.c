@@ -284,8 +284,9 @@ bool vk_reader_number(VkReader *reader, int column, double *number, GError **err
         return true;
     const char *text = vk_reader_text(reader, column);
     const bool decimal_comma = semicolons || (strchr(text, ',') && is_decimal_mark(reader, ','));
+    /* A spreadsheet with decimal commas keeps 4.5e-05 as text, so beside commas a point proves nothing. */
     const char *problem =
-        semicolons && strchr(text, '.') && !is_decimal_mark(reader, '.') && may_group(text, '.')
+        semicolons && may_group(text, '.') && (!is_decimal_mark(reader, '.') || is_decimal_mark(reader, ','))
             ? "is ambiguous: write it with a decimal comma and no thousands separator"
             : vk_parse_number(text, decimal_comma, number);
     return !problem || vk_reader_fail(reader, error, "column '%s': '%.60s' %s",
