@@ -53,7 +53,7 @@ its winner was never measured again"
 
 @test "the tuner, a script and a foreign endpoint are never shown as a model" {
     FACTS="agent=tuner model=NA" study 1 3 one:500
-    FACTS="agent=my.sh model=NA" study 1 3 two:500
+    FACTS="agent=my.sh model=from-config" study 1 3 two:500
     FACTS="endpoint=http://127.0.0.1:1" study 1 3 three:500
     undrawn vk-report
     for mark in "one [tuner]" "two [script]" "three [custom endpoint]"; do
@@ -62,6 +62,8 @@ its winner was never measured again"
         says "**$mark reached" "results/${mark%% *}_cycle1/result.md"
     done
     same "$(wc -l <results/compare.tsv)" 1
+    says "| two | my.sh [script] |"
+    says "champion: one_cycle1 [tuner]" results/figures/comparison.gp
 }
 
 @test "a leader wins only if it has beaten every arm beside it" {
@@ -81,7 +83,7 @@ its winner was never measured again"
 
 @test "gains, and the best at equal spend, follow from the ledgers" {
     mkdir -p results/{a,b}
-    tsv 'format method cycle state model tokens m n k' '1 a 1 finished m 400 8 8 8' >results/a/run.tsv
+    tsv 'format method cycle state agent model tokens m n k' '1 a 1 finished claude m 400 8 8 8' >results/a/run.tsv
     tsv 'time number tokens tree m n k verdict tier tflops' '10 1 50 p 8 8 8 scored fp32-acc 100' \
         '20 2 150 q 8 8 8 scored fp32-acc 110' '30 3 200 r 8 8 8 scored fp32-acc 500' '40 4 250 s 8 8 8 scored relaxed 300' \
         '50 5 300 r 8 8 8 invalid NA 900' '60 6 400 t 8 8 8 scored fp32-acc 130' >results/a/result.tsv

@@ -182,14 +182,18 @@ static double add_champion(const Axis *axis)
     const double tflops = vk_row_number(best, "tflops");
     const VkScore *winner = vk_archive_winner(vk_archive_of(axis->chart->study, best), VK_TIER_FP32);
     g_autofree char *run = vk_one_line(vk_row_get(best, "run"), 40);
-    g_autofree char *name = g_strdup_printf("champion: %s, %s TFLOPS", run, vk_rate(tflops).text);
+    const bool by_model = vk_row_is(best, "origin", "model");
+    const VkWords mark = vk_words(by_model ? "" : " [%s]", vk_row_get(best, "origin"));
+    g_autofree char *name =
+        g_strdup_printf("champion: %s%s, %s TFLOPS", run, mark.text, vk_rate(tflops).text);
     if (isnan(winner->spend[axis->spend]))
         return tflops;
     VK_POINT(axis->chart->figure, "champion", winner->spend[axis->spend] / axis->unit, tflops);
     vk_chart_row(axis->chart, "champion", vk_row_get(best, "run"),
                  (const double[]){winner->spend[axis->spend], tflops}, 2);
     vk_figure_text(axis->chart->figure, "champion_name", name);
-    g_string_append_printf(axis->chart->caption, " The star is the result of the best single run, %s.", run);
+    g_string_append_printf(axis->chart->caption, " The star is the result of the best single run %s%s, %s.",
+                           by_model ? "of a model" : "marked", mark.text, run);
     return tflops;
 }
 

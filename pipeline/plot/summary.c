@@ -22,7 +22,9 @@ static const char *origin_of(const VkArchive *archive)
         return "imported";
     if (vk_row_is(manifest, "agent", "tuner"))
         return "tuner";
-    if (vk_row_is(manifest, "model", VK_NA) && vk_row_is(manifest, "billing", VK_NA))
+    /* An executable may be given a MODEL, but only a CLI that the bench meters is known to have used one. */
+    if (!g_strv_contains(VK_COLUMNS("claude", "codex", "gemini"), vk_row_get(manifest, "agent")) &&
+        vk_row_is(manifest, "billing", VK_NA))
         return "script";
     return vk_row_is(manifest, "endpoint", VK_NA) ? "model" : "custom endpoint";
 }

@@ -176,7 +176,8 @@ void vk_put_other_tiers(VkPage *page, const VkStudy *study, const VkBoard *board
 
 static char *worker_of(const VkRow *run)
 {
-    const char *name = vk_row_get(run, vk_row_is(run, "model", VK_NA) ? "agent" : "model");
+    const bool modelless = vk_row_is(run, "model", VK_NA) || vk_row_is(run, "origin", "script");
+    const char *name = vk_row_get(run, modelless ? "agent" : "model");
     return vk_row_is(run, "origin", "model") || vk_row_is(run, "origin", name)
                ? g_strdup(name)
                : g_strdup_printf("%s [%s]", name, vk_row_get(run, "origin"));
