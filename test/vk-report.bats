@@ -66,12 +66,17 @@ its winner was never measured again"
     says "champion: one_cycle1 [tuner]" results/figures/comparison.gp
 }
 
-@test "a leader wins only if it has beaten every arm beside it" {
+@test "a method that meets only one other cannot win the leaderboard, nor keep another from winning" {
     study 5 3 naive:500 plain:600
     FACTS=versus=plain study 5 3 hinted:700
     undrawn vk-report
     says "No overall winner. hinted has the highest mean"
     says "It beats plain. It is not compared with naive."
+    FACTS=versus=plain study 5 3 hinted:300
+    study 5 3 naive:800
+    undrawn vk-report
+    says "**naive wins"
+    says "It beats plain. It is not compared with hinted."
 }
 
 @test "a run that is no model's pushes no model off the frontier" {

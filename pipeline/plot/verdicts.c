@@ -134,6 +134,7 @@ typedef struct {
     GPtrArray *beaten, *better, *open,
         *unmet;            /* titles of the other arms, by how they fare against this one */
     const VkPair *closest; /* the first that is open */
+    bool partial;          /* it has not met an arm that is open to all methods */
 } Standing;
 
 static const VkPair *pair_of(const VkBoard *board, const VkArm *a, const VkArm *b)
@@ -148,13 +149,16 @@ static const VkPair *pair_of(const VkBoard *board, const VkArm *a, const VkArm *
 
 static Standing standing_of(const VkBoard *board, const GPtrArray *arms, const VkArm *arm)
 {
-    Standing standing = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), NULL};
+    Standing standing = {
+        g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), NULL, false};
     for (guint i = 0; i < arms->len; i++) {
         const VkArm *other = arms->pdata[i];
+        if (other == arm)
+            continue;
         const VkPair *pair = pair_of(board, arm, other);
         if (!pair) {
-            if (other != arm)
-                g_ptr_array_add(standing.unmet, other->title);
+            g_ptr_array_add(standing.unmet, other->title);
+            standing.partial |= vk_row_is(other->first, "versus", VK_NA);
             continue;
         }
         const VkArm *winner = vk_pair_winner(pair);
@@ -203,15 +207,15 @@ static void append_leader(GString *text, const VkBoard *board, const GPtrArray *
     const VkWords mean = vk_words("%s%s over %s", vk_rate(value).text, unit_of(measure),
                                   vk_count(leader->runs->len, "run").text);
     g_auto(Standing) standing = standing_of(board, arms, leader);
+    const bool settled = standing.open->len + standing.better->len == 0;
     if (arms->len == 1)
         g_string_printf(text, "Only %s ran under these conditions, with a mean of %s.", leader->title,
                         mean.text);
-    else if (standing.beaten->len == arms->len - 1)
+    else if (settled && standing.beaten->len > 0 && !standing.partial)
         g_string_printf(text, "%s wins, with a mean of %s.", leader->title, mean.text);
     else
         g_string_printf(text, "No %s. %s has the highest mean, %s.",
-                        standing.open->len + standing.better->len ? "winner yet" : "overall winner",
-                        leader->title, mean.text);
+                        settled ? "overall winner" : "winner yet", leader->title, mean.text);
     append_names(text, " It beats %s.", standing.beaten);
     append_names(text, " It is not shown to beat %s.", standing.open);
     append_names(text, " It loses to %s.", standing.better);
