@@ -40,7 +40,7 @@ static const char *trusted_certificates(void)
 /* One process, so that none with the credential can outlive the run. Responses come neither chunked nor
  * compressed, for the meter to read. */
 static const char CONFIGURATION[] =
-    "daemon off; master_process off; pid pid; error_log stderr error;\n"
+    "%s daemon off; master_process off; pid pid; error_log stderr error;\n"
     "events { worker_connections 1024; }\n"
     "http {\n"
     "  access_log off; server_tokens off;\n"
@@ -70,8 +70,10 @@ static int configuration_for(const VkCli *cli, const char *dummy)
     const VkLogin *login = vk_login_of(cli);
     g_autofree char *variable = g_strdelimit(g_strdup(login->header), "-", '_');
     g_autofree char *certificates = g_canonicalize_filename(trusted_certificates(), NULL);
+    /* As root it looks up its usual group, which a build for another system may not find. */
+    const char *user = geteuid() == 0 ? "user root root;" : "";
     g_autofree char *text =
-        g_strdup_printf(CONFIGURATION, variable, login->scheme, dummy, VK_STATUS_REFUSED, cli->upstream,
+        g_strdup_printf(CONFIGURATION, user, variable, login->scheme, dummy, VK_STATUS_REFUSED, cli->upstream,
                         login->header, login->scheme, cli->credential, certificates);
     return vk_memory_file(text, strlen(text));
 }
