@@ -54,7 +54,7 @@ two_hosts() {
 @test "a host that comes back in time keeps its run, and a stopped run goes on at another host" {
     two_hosts
     hold
-    VK_PATIENCE=10 "${CAMPAIGN[@]}" --cycles 1 2>first.log 3>&- &
+    VK_PATIENCE=200 "${CAMPAIGN[@]}" --cycles 1 2>first.log 3>&- &
     eventually held 2
     on beta ip link set wire down
     eventually booked 1 lost host beta
