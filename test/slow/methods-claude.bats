@@ -235,3 +235,27 @@ END
     same "$(cast_list), $(paid_roles), $(fact evidence)" "worker judge worker+ judge, judge worker, yes"
     contains "$(request 3)" "Go further."
 }
+
+@test "ralph_loop: its optional judge is a small model, which is no other worker" {
+    through ralph_loop SET=judge=yes <<<$'try 1 100\non wants to stop\nsay VERDICT: met'
+    same "$(served model), $(fact other_models)" "claude-opus-4-8 claude-opus-4-8 claude-haiku-5-5, NA"
+}
+
+@test "the methods that only this CLI can play keep their conversation and their evidence over a kill" {
+    need_cli claude
+    scripted_referee
+    for method in goal dynamic_workflow; do
+        rm -rf results/r
+        start_model <<END
+verdict not-met
+$([ $method = goal ] && echo 'say Enough.' || echo "$WORKFLOW")
+run sleep 0.5; echo // 100 >src/gemm_f32_v1.c; ./task1.sh run --ver 1
+on PART
+END
+        order=(SCRIPTED="$SCRIPTED" "$(command -v vk-run)" --method "$method" --run r --agent claude --backend cpu)
+        run -137 with_model KILL_AT=2 KILL_AFTER=1 LD_PRELOAD="$ROOT/.build/test/kill.so" "${order[@]}" 3>&-
+        with_model "${order[@]}"
+        same "$(cast_list) $(events signal data | grep -c name=conversation) $(scores) $(fact evidence)" "worker 1 100 yes"
+        [[ $(fact evidence_detail) == *@(back 1 time|started 1 workflow)* ]]
+    done
+}

@@ -35,11 +35,14 @@ under_fire() {
     same "$status $(tail -n 1 log | cut -c -8)" "0 Archive:"
     [ $kills -gt 0 ]
     story | diff expected -
-    echo "# $3: $kills kills" >&3
+    [ -z "${KILL_EVERY_STEP:-}" ] || echo "# $3: $kills kills" >&3
 }
 
 survives() {
-    act "$@"
+    cast "$1"
+    # An agent that is killed at every step never hears a refusal, and would ask for ever.
+    [ -z "${KILL_EVERY_STEP:-}" ] || sed -i '/# refused$/d' agent
+    play --method "$@"
     story >expected
     RANDOM=1
     if [ "${KILL_EVERY_STEP:-}" ]; then

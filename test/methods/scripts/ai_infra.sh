@@ -10,7 +10,7 @@ if role diagnoser; then
 fi
 asked "This is round" || submit 1 150
 asked "First read" && exit
-try 2 "151 151"
+try 2 "151 151" # refused
 put reports/1.md "**Parent:** src/gemm_f32_v1.c"
 round=0
 for script in 151 152 198.5 250; do
