@@ -54,6 +54,11 @@ LOW='100 102 101 104 103' HIGH='120 122 121 124 123'
     refuses "baseline 'w'; the methods are: u, v, x, y, z" vk-compare --baseline w runs.tsv
 }
 
+@test "runs of another origin do not undo a verdict" {
+    run -0 --separate-stderr vk-compare <(runs origin 'x model:1 2 3 4' 'y model:11 12 13 14' 'x imported:1 2' 'y imported:1 3')
+    same "$(listed) $(values pairs | xargs)" "x (model) y (model) b;x (imported) y (imported) undecided 1 1"
+}
+
 @test "it counts cycles for a given difference, and plans without data" {
     run -0 --separate-stderr vk-compare --difference 5 <(runs '' 'x:90 100 110' 'y:90 100 110')
     same "$(values cycles_needed)" 64

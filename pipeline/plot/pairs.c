@@ -164,7 +164,8 @@ static void measure_pair(size_t index, void *data)
         pair->p_raw = vk_permutation_p(a, b, pair->tested, &pair->exact);
 }
 
-/* The pairs of one task are corrected together. Plans count those with a single run too: they will grow. */
+/* The pairs of one task and origin are corrected together: an import must not undo a study's verdict.
+ * Plans count those with a single run too, since they will grow. */
 static void judge(VkPair *pairs, size_t count, VkQuestion question)
 {
     g_autoptr(GPtrArray) tested = g_ptr_array_new();
@@ -217,7 +218,7 @@ GArray *vk_pairs_of(const GPtrArray *arms, VkQuestion question)
     if (question.baseline)
         require_baseline(arms, question.baseline);
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(VkPair));
-    g_autoptr(GPtrArray) tasks = vk_group_arms(arms, VK_TASK);
+    g_autoptr(GPtrArray) tasks = vk_group_arms(arms, VK_TASK | VK_ORIGIN);
     for (guint i = 0; i < tasks->len; i++) {
         const guint first = pairs->len;
         add_pairs_of_task(pairs, tasks->pdata[i], question.baseline);

@@ -15,6 +15,7 @@
 #include "plot/verdicts.h"
 #include "plot/words.h"
 
+#include <math.h>
 #include <unistd.h>
 
 static void save(const VkStudy *study, const char *name, const GString *text)
@@ -67,15 +68,18 @@ static void put_board(VkPage *page, const VkStudy *study, const VkBoard *board, 
     vk_page_heading(page, 3, "Verdicts");
     g_autoptr(GPtrArray) verdicts = vk_verdicts(board);
     vk_page_list(page, verdicts);
-    const VkPair *pair = board->pairs->len ? board->pairs->pdata[0] : NULL;
-    if (pair && pair->tested > 0)
+    size_t tested = 0;
+    for (guint i = 0; i < board->pairs->len; i++)
+        tested += isnan(((VkPair *)board->pairs->pdata[i])->p) ? 0 : 1;
+    if (tested > 0)
         vk_page_paragraph(
             page,
             "The run is the unit. A verdict takes a two-sided permutation test at p ≤ 0.05, after Holm's "
             "correction for %s, and a Welch interval without zero. Counts of cycles are for an 80%% "
             "chance of a verdict, and are rough where runs are few. Fix the number beforehand: adding "
             "cycles until a verdict appears makes false ones likelier.",
-            vk_count(pair->tested, "pair").text);
+            ((VkPair *)board->pairs->pdata[0])->tested == tested ? vk_count(tested, "pair").text
+                                                                 : "the pairs of each origin");
     put_chart(page, &charts[VK_DOTS]);
     vk_page_heading(page, 3, "At equal spend");
     vk_put_equal_spend(page, study, board, spend);

@@ -101,9 +101,11 @@ GPtrArray *vk_verdicts(const VkBoard *board)
     g_autoptr(GPtrArray) pairs = g_ptr_array_copy(board->pairs, NULL, NULL);
     g_ptr_array_sort_with_data(pairs, compare_pairs, (VkBoard *)board);
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
-    size_t single = 0, decided = 0, open = 0;
+    size_t single = 0, fewest = 0, decided = 0, open = 0;
     for (guint i = 0; i < pairs->len; i++) {
         const VkPair *pair = pairs->pdata[i];
+        if (pair->finding == VK_SINGLE_RUN && single == 0)
+            fewest = pair->fewest_cycles;
         if (pair->finding == VK_SINGLE_RUN)
             single++;
         else if (sentences->len < SENTENCE_LIMIT)
@@ -123,7 +125,7 @@ GPtrArray *vk_verdicts(const VkBoard *board)
             sentences,
             "Undecided: %s in which an arm has a single run, which shows nothing of its spread. Any "
             "verdict takes at least %zu cycles of each.",
-            vk_count(single, "pair").text, ((VkPair *)pairs->pdata[0])->fewest_cycles);
+            vk_count(single, "pair").text, fewest);
     if (pairs->len == 0)
         vk_add_sentence(
             sentences, "There are no two arms that differ in one thing only, so there is nothing to decide.");
