@@ -31,7 +31,7 @@ do for [i = 1:arm_count] {
     y = field($ends[i], 2)
     row = field($ends[i], 4)
     set arrow from field($ends[i], 1), y to right, y nohead dashtype (1, 3) linecolor rgb arm_colour(i)
-    set arrow from right, y to right + 18 * pixel, row nohead linewidth 0.8 linecolor rgb arm_colour(i)
+    set arrow from right, y to right + 18 * pixel, row nohead linewidth 1.6 dashtype arm_dash(i) linecolor rgb arm_colour(i)
     set label arm_label(i) at right + 22 * pixel, row font sprintf(",%.1f", 10 * small) textcolor rgb arm_colour(i)
 }
 do for [i = 1:|$champion|] {
