@@ -67,6 +67,7 @@ static bool cuda_open(VkBackend *self, int most_calls, G_GNUC_UNUSED int attempt
     }
     if (self->window_limit == 0 && !make_arena(cuda, most_calls, outcome))
         return false;
+    map->arena_bytes = FIRST_SLOT + (size_t)self->window_limit * vk_slot_bytes(self->problem);
     memcpy(map->arena_handle, cuda->handle, sizeof cuda->handle);
     return true;
 }
