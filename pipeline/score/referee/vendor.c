@@ -38,7 +38,8 @@ static void choose_openblas(VkEntrant *vendor, VkReferee *referee, VkShape shape
     for (guint i = 0; i <= g_strv_length((char **)kernels); i++) {
         g_auto(VkEntrant) candidate = openblas(kernels[i]);
         const double tflops = vk_measure(referee, &candidate, &trial, &seed, false).tflops;
-        if (tflops > best_tflops) {
+        /* Two names can be one kernel, and noise should not choose between them. */
+        if (tflops > 1.03 * best_tflops) {
             best = kernels[i];
             best_tflops = tflops;
         }
