@@ -173,6 +173,16 @@ END
     same "$(fact stop_reason) $(column tflops) $(fact sessions) $(fact changed)" "self-stop 100 110 1 driver"
 }
 
+@test "a script that ends on a refused kernel has stopped by itself; on a scored one, status 1 is a crash" {
+    agent <<<'submit 1 fail'
+    run -0 play
+    same "$(fact state) $(fact stop_reason) $(fact best)" "finished self-stop NA"
+    rm -r results
+    agent <<<'submit 1 100; exit 1'
+    run -2 play
+    same "$(fact stop_reason)" fault
+}
+
 @test "stop archives what there is; the run resumes, and finish closes it" {
     agent <<<'submit $start 10$start; setsid sleep 100 & touch ~/idle; sleep 100'
     run -0 play --detach
