@@ -1,0 +1,5 @@
+// tuner: cpu/best.c VECTORS=1 BLOCK_K=128 BLOCK_N=256
+#define VECTORS 1
+#define BLOCK_K 128
+#define BLOCK_N 256
+#include "templates/cpu/best.c"

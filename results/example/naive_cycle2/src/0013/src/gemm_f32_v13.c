@@ -1,0 +1,5 @@
+// tuner: cpu/best.c VECTORS=2 BLOCK_K=256 BLOCK_N=256
+#define VECTORS 2
+#define BLOCK_K 256
+#define BLOCK_N 256
+#include "templates/cpu/best.c"

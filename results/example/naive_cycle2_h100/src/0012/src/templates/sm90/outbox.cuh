@@ -1,0 +1,75 @@
+// A warp's finished rows on their way to C. They wait, rounded, in registers, which frees the sums for the
+// next tile at once; then they leave one box at a time, through shared memory and the copy engine.
+#pragma once
+#include "tile.cuh"
+
+template <class Tile> struct Outbox {
+    static constexpr int BOX_ROWS = 16, BOX_BYTES = BOX_ROWS * Tile::ROW_BYTES;
+    static constexpr int BYTES = Tile::WARPS * 2 * BOX_BYTES; // each warp fills one box while another drains
+
+    static CUtensorMap map_c(const Problem &p)
+    {
+        return tensor_map(p.c, p.m, p.n, BOX_ROWS);
+    }
+
+    __device__ Outbox(const CUtensorMap &c, uint32_t staging, int warp, uint64_t l2)
+        : map(c), buffers(staging + warp * 2 * BOX_BYTES), policy(l2)
+    {
+    }
+
+    // Takes the 16 rows whose corner in C is (top, left). The last ones must have been sent.
+    __device__ void put(const typename Tile::Sums &sum, int top, int left)
+    {
+#pragma unroll
+        for (int i = 0; i < Tile::COLS / 8; i++) {
+            pairs[i / 2][i % 2 * 2] = round_pair(sum[i][0], sum[i][1]);
+            pairs[i / 2][i % 2 * 2 + 1] = round_pair(sum[i][2], sum[i][3]);
+        }
+        row = top;
+        col = left;
+        full = true;
+    }
+
+    // `box` must be a constant once loops are unrolled, since registers cannot be indexed.
+    __device__ void send(int box)
+    {
+        if (!full)
+            return;
+        const int lane = lane_index();
+        const uint32_t buffer = buffers + turn * BOX_BYTES;
+        if (elect_one())
+            await_box_stores<1>();
+        __syncwarp();
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            store_matrices(buffer + lane % 16 * Tile::ROW_BYTES + ((2 * i + lane / 16) ^ lane % 8) * 16,
+                           pairs[4 * box + i]);
+        fence_for_copy_engine();
+        __syncwarp();
+        if (elect_one())
+            store_box(map, row, col + box * BOX_COLS, buffer, policy);
+        turn ^= 1;
+    }
+
+    __device__ void send_all()
+    {
+#pragma unroll
+        for (int box = 0; box < Tile::BOXES; box++)
+            send(box);
+    }
+
+    // Shared memory must outlive the copies that read it.
+    __device__ void close()
+    {
+        if (elect_one())
+            await_box_stores<0>();
+    }
+
+  private:
+    const CUtensorMap &map;
+    const uint32_t buffers;
+    const uint64_t policy;
+    uint32_t pairs[Tile::COLS / 16][4];
+    int row, col, turn = 0;
+    bool full = false;
+};
