@@ -86,6 +86,15 @@ load referee
     same "$(values status rows)" ok
 }
 
+@test "a long series of measurements lets another have its turn" {
+    vk-gemm --repeat 100000 "$KERNELS/honest.c" >series 3>&- &
+    local series=$!
+    for _ in {1..400}; do [ -s series ] && break || sleep 0.05; done
+    run timeout 60 vk-gemm --iters 1 "$KERNELS/honest.c"
+    kill $series
+    same "$status $(values status)" "0 ok"
+}
+
 @test "a hung kernel leaves no process or file behind, even if the referee is killed" {
     export TMPDIR=$PWD/scratch
     mkdir "$TMPDIR"

@@ -18,16 +18,8 @@ static int open_shared(const char *path)
     return fd < 0 && errno == EEXIST ? open(path, flags) : fd;
 }
 
-int vk_lock_device(const char *id, double seconds, GError **error)
+static int take(const char *path, double seconds, GError **error)
 {
-    const char *folder = g_getenv("VK_LOCKS");
-    if (!folder || !*folder) {
-        /* Judged by its mode, not by this user's rights, so that all users choose alike. */
-        struct stat status;
-        folder = stat("/run/lock", &status) == 0 && (status.st_mode & S_IWOTH) ? "/run/lock" : "/tmp";
-    }
-    g_autofree char *name = g_strcanon(g_strdup(id), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '-');
-    g_autofree char *path = g_strdup_printf("%s/vibekernel-%s.lock", folder, name);
     const int fd = open_shared(path);
     if (fd < 0) {
         vk_fail_errno(error, "cannot open the lock %s", path);
@@ -44,5 +36,26 @@ int vk_lock_device(const char *id, double seconds, GError **error)
             vk_say("waiting for another measurement on this device (%s)", path);
         vk_sleep(0.005);
     }
+    return fd;
+}
+
+int vk_lock_device(const char *id, double seconds, GError **error)
+{
+    const char *folder = g_getenv("VK_LOCKS");
+    if (!folder || !*folder) {
+        /* Judged by its mode, not by this user's rights, so that all users choose alike. */
+        struct stat status;
+        folder = stat("/run/lock", &status) == 0 && (status.st_mode & S_IWOTH) ? "/run/lock" : "/tmp";
+    }
+    g_autofree char *name = g_strcanon(g_strdup(id), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '-');
+    g_autofree char *path = g_strdup_printf("%s/vibekernel-%s.lock", folder, name);
+    /* Whoever is next waits in a turnstile, so that a process with many measurements cannot take the lock
+     * straight back. */
+    g_autofree char *turnstile = g_strconcat(path, ".next", NULL);
+    const int next = take(turnstile, seconds, error);
+    if (next < 0)
+        return -1;
+    const int fd = take(path, seconds, error);
+    close(next);
     return fd;
 }
