@@ -27,7 +27,11 @@ neutral_clis() {
 
 # start_model <SCRIPT: serves it in a network namespace of its own. Call stop_model in teardown.
 start_model() {
-    local apart=(unshare --net)
+    local apart=(unshare --net) name
+    # Here, since a skip has no effect under `run`. A test of another CLI than Claude Code has that in its title.
+    for name in claude codex gemini; do
+        [[ "claude $BATS_TEST_DESCRIPTION" != *$name* ]] || need_cli $name
+    done
     stop_model
     neutral_clis
     MODEL_DIR=$BATS_TEST_TMPDIR/model
