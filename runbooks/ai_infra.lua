@@ -5,7 +5,7 @@
 --           round's report names that version; research after small gains; the ledgers; kda's gate, reviews and limits.
 -- Prompted: what the reports and the research say; that the patch is the one that the report asks for.
 -- Departs:  the source tunes a serving engine until it matches its rivals. No worker may know a library's figure, so
---           the target is a share of the ceiling, and the worker first writes the baseline. Diagnosis and research are
+--           the target is a share of the peak, and the worker first writes the baseline. Diagnosis and research are
 --           sessions of their own. Research has short guides of ours, and no network.
 local guides = vk.use("lib/guides")
 local review = vk.use("lib/review")
@@ -75,7 +75,7 @@ return {
     credit = "BBuf/AI-Infra-Auto-Driven-SKILLS and PolyArch/humanize",
     needs = { language = "its diagnoses and reviews are prose, which the tuner does not imitate" },
     constants = {
-        target = 0.9,                        -- this share of the ceiling,
+        target = 0.9,                        -- this share of the device's peak,
         tolerance = 0.01,                    -- or so little below it, twice
         small_gain = 0.01, small_rounds = 2, -- so many rounds in a row that gain less call for research
         rounds = 42, full_review = 5, replan = 2, stalls = 3, returns = 5, reviewer_model = "same", -- as in kda

@@ -1,5 +1,5 @@
--- A control. It adds only repetition: what does the same budget buy with no method at all? A method that cannot beat
--- this one has added nothing.
+-- A control. It spends the budget on plain restarts, and so sets the bar that a method must clear to be worth its
+-- machinery.
 --
 -- Source:   none.
 -- Enforced: equal shares of every budget, and what one session leaves is not passed on; each starts from the base, with

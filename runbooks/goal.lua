@@ -1,11 +1,12 @@
--- Adds a judge that sends the worker back to work, within the same conversation. The seed is both the task and the
--- condition, and it says never to stop, so it is hardly ever met.
+-- Whenever the worker stops, a judge may overrule it, and the same conversation goes on. The seed is both the task and
+-- the condition, and it says never to stop, so it is hardly ever met.
 --
 -- Source:   Claude Code's /goal, as scripts/launch_goal.sh in silencelamb/VibeKernel runs it.
 -- Enforced: the judge's turn whenever the worker stops; the continuation; the judge's cost counts.
 -- Prompted: the condition.
 -- Departs:  an agent without /goal gets a judge of ours, which reads the worker's last words and scores, not its whole
 --           transcript. Where the source ends because a request of the judge failed, the goal is set again.
+--           Where lib/talk.lua knows no small model for the agent, the judge is the worker's model.
 local talk = vk.use("lib/talk")
 local words = vk.use("lib/words")
 local say = vk.prompts("prompts/goal.md")

@@ -42,6 +42,7 @@ END
 
 @test "no C file names a method, and no text for an agent does" {
     run ! grep -rlwE "$(method_names)" "$ROOT"/{bin,pipeline} --include '*.[ch]' --include '*.lua'
+    run ! grep -rE 'METHOD=[a-z]' "$ROOT"/{bin,pipeline} --include '*.[ch]'
     for file in "$ROOT"/runbooks/{prompts,guides}/*; do sed -n '/^===/,$p' "$file"; done >texts
     run ! grep -iwE "$(method_names)|naive|ralph|humanize|vibekernel|runbook|bench|method" texts
 }

@@ -55,7 +55,7 @@ static void set_agent(VkRow *conditions, const VkOrder *order)
 VkRow *vk_order_conditions(const VkOrder *order, VkRunbook **runbook)
 {
     if (!order->method)
-        vk_die("no method was named, as in METHOD=naive; `make methods` lists them");
+        vk_die("no method was named, as in METHOD=NAME; `make methods` lists them");
     guint64 cycle = 1;
     if (order->cycle && !g_ascii_string_to_unsigned(order->cycle, 10, 1, CYCLE_LIMIT, &cycle, NULL))
         vk_die("bad cycle '%s': it must be a whole number from 1 to %d", order->cycle, CYCLE_LIMIT);
