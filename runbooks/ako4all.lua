@@ -2,7 +2,8 @@
 -- end.
 --
 -- Source:   SKILL.md in TongmingLAIC/AKO4ALL.
--- Enforced: no next score without the last one's entry, or without a reassessment that is due; the restore.
+-- Enforced: no next score without the last one's entry, or without a reassessment that is due; a worker that stops
+--           while it owes either is sent back; the restore.
 -- Prompted: profiling; the commits; what the entries say; the justification for stopping.
 -- Departs:  the source asks for the rules that are enforced here. The notebook is a file for each entry. A reassessment
 --           clears the count of small gains. There is no starter kernel, so that count begins at the first valid score.
@@ -42,7 +43,7 @@ return {
         small_gain = 0.03, patience = 3, -- so many iterations in a row that gain less call for a reassessment
         directions = 3,                  -- to be shown exhausted before the worker stops
         iterations = 0,                  -- a cap; 0 is none
-        reminders = 2,                   -- of the last entry
+        reminders = 2,                   -- of the last entry, or of a reassessment that is due
     },
 
     run = function(c)
@@ -61,7 +62,7 @@ return {
         vk.install { path = "notebook/README.md", text = say.notebook() }
         local session = vk.agent { prompt = say.worker(), before = before, after = after }
         for reminder = 0, c.reminders do
-            local owed = entry_owed()
+            local owed = entry_owed() or reassessment_owed()
             if not owed or reminder == c.reminders then break end
             session = vk.agent { prompt = owed, continue = session, before = before, after = after }
         end
@@ -78,8 +79,9 @@ return {
     evidence = function()
         if entries == 0 then return false, "the notebook has no entry" end
         if restored == false then return false, "the sources at the end were not the best version's" end
-        return true, ("the notebook has an entry for %d of %s; %s%s"):format(entries,
+        return true, ("the notebook has an entry for %d of %s; %s%s%s"):format(entries,
             words.count(iterations, "iteration"), words.count(reassessments, "reassessment"),
+            due and ", and one more was due" or "",
             restored and "; the best version was restored and scored again" or "")
     end,
 }

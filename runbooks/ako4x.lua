@@ -5,9 +5,10 @@
 -- Enforced: a fresh workspace on the named parent, and the time limit; the record of failures; the round's best version
 --           is archived, not its last; the anchor moves only on a higher score; the worker is asked again for lessons.
 -- Prompted: the choice of parent, the brief, and what the lessons and traps say.
--- Departs:  the supervisor is a fresh session each round, and is given the whole record. An unknown parent becomes the
---           anchor. Library calls and suspect speed-ups are the referee's to reject. Workers cannot change the harness
---           (the source's mode 3). The run's result is its highest score, also from a round that was cut short.
+-- Departs:  the supervisor is a fresh session each round, and is given the whole record. A parent that is unknown, or
+--           has turned out wrong, becomes the anchor. Library calls and suspect speed-ups are the referee's to reject.
+--           Workers cannot change the harness (the source's mode 3). The run's result is its highest score, also from a
+--           round that was cut short.
 local talk = vk.use("lib/talk")
 local words = vk.use("lib/words")
 local say = vk.prompts("prompts/ako4x.md")
@@ -23,6 +24,15 @@ local function describe(variant)
         variant.parent and "variant " .. variant.parent.id or "scratch", words.outcome(variant.score), variant.lessons)
 end
 
+-- A variant drops out if a later worker finds its source wrong.
+local function fastest()
+    local found
+    for _, variant in ipairs(variants) do
+        if variant.score.ok and (not found or variant.score.tflops > found.score.tflops) then found = variant end
+    end
+    return found
+end
+
 -- Returns the supervisor's decision: `stop`, or `brief` and perhaps `parent`.
 local function supervise(round)
     for _, variant in ipairs(variants) do vk.install { path = "variants/" .. variant.id, score = variant.score } end
@@ -33,8 +43,9 @@ local function supervise(round)
     return talk.ask({ prompt = prompt, role = "supervisor", access = "read" }, function(text)
         local name, stop = words.field(text, "PARENT"), words.field(text, "STOP")
         if not name then return stop and { stop = stop }, say.no_decision() end
-        local parent = variants[tonumber(name:match("%d+"))]
-        if not parent and not name:lower():find("^none") then
+        local from_scratch = name:lower():find("^none")
+        local parent = not from_scratch and variants[tonumber(name:match("%d+"))] or nil
+        if not from_scratch and not (parent and parent.score.ok) then
             vk.note("unknown_parent", name)
             parent = anchor
         end
@@ -93,8 +104,8 @@ return {
             if best then
                 local variant = { id = #variants + 1, score = best, parent = parent, lessons = lessons }
                 variants[variant.id], outcome = variant, ("variant %d, %s"):format(variant.id, words.outcome(best))
-                if not anchor or best.tflops > anchor.score.tflops then anchor = variant end
             end
+            anchor = fastest()
             ledger[round] = ("round %d, from %s: %s%s"):format(round, parent and "variant " .. parent.id or "scratch",
                 outcome, best and "" or (". Brief: %s Lessons: %s"):format(words.line(decision.brief, 500), lessons))
             vk.note("round", outcome)

@@ -18,7 +18,10 @@ local record     -- the fastest version kept, which a simplified one may be a li
 local records, passes, simplified = 0, 0, 0
 
 local function absorb(score)
-    if score.verdict ~= "wrong" or not score.seed or not score.new then return end
+    if score.verdict ~= "wrong" or not score.seed then return end
+    for _, case in ipairs(cases) do
+        if case.sha == score.sha then return end
+    end
     cases[#cases + 1] = score
     vk.note("case", ("%d: %dx%dx%d, seed %s"):format(#cases, score.m, score.n, score.k, score.seed))
     vk.install { path = "cases.md", text = say.cases { cases = words.list(cases, words.score) } }
@@ -42,7 +45,8 @@ local function consider(score, objection)
 end
 
 local function try(score)
-    local beaten = score.ok and record and record.ok and score.tflops <= record.tflops
+    if record and not record.ok then record = vk.incumbent end
+    local beaten = score.ok and record and score.tflops <= record.tflops
     local kept, answer = consider(score, not score.ok and words.outcome(score) or beaten and "no record" or nil)
     records = records + (kept and 1 or 0)
     return answer, kept
@@ -88,8 +92,11 @@ return {
     end,
 
     evidence = function()
-        if passes == 0 or #vk.sessions < 2 then return false, "no record was followed by a simplifying pass" end
-        return true, ("%s, each followed by a simplifying pass; %s kept; %s saved"):format(
-            words.count(records, "record"), words.count(simplified, "simplification"), words.count(#cases, "case"))
+        local begun = 0 -- the budget may end between a record and its pass
+        for _, session in ipairs(vk.sessions) do begun = begun + (session.role == "simplifier" and 1 or 0) end
+        if begun == 0 then return false, "no record was followed by a simplifying pass" end
+        return true, ("%s, %s followed by a simplifying pass; %s kept; %s saved"):format(
+            words.count(records, "record"), begun == records and "each" or "all but the last",
+            words.count(simplified, "simplification"), words.count(#cases, "case"))
     end,
 }

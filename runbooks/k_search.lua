@@ -74,6 +74,7 @@ return {
             idea.solution, idea.failures = solution, not solution and (idea.failures or 0) + 1 or nil
             vk.note("closed", ("idea %d: %s"):format(idea.id, solution and words.outcome(solution) or "too hard"))
             if attempts >= c.attempts then break end
+            ideas.reopen_wrong()
             if solution then vk.select { parent = solution } end
             local news = solution and say.solved or say.too_hard
             plan(news { id = idea.id, scores = words.list(scores, words.score), best = words.score(solution) },

@@ -36,6 +36,13 @@ function ideas.choose(most_difficulty)
     return frontier[1]
 end
 
+-- A coder may find its parent's source wrong. That idea is then unsolved again, and its children wait.
+function ideas.reopen_wrong()
+    for _, idea in ipairs(all) do
+        if idea.solution and not idea.solution.ok then idea.solution, idea.failures = nil, 1 end
+    end
+end
+
 -- One line as an edit, or nil and its fault. `count` ideas exist by then.
 local function parse_line(verb, rest, count)
     local head, text = rest:match("^(.-)%f[%w]idea%s*[:=]%s*(.+)$")

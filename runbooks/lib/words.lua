@@ -14,6 +14,7 @@ end
 -- What the referee found: "104.2 TFLOPS", or why the score does not count.
 function words.outcome(score)
     if score.ok then return ("%.5g TFLOPS"):format(score.tflops) end
+    if score.verdict == "scored" and score.correct then return "later found wrong" end
     if score.verdict == "scored" then return "does not count (tier " .. score.tier .. ")" end
     return score.verdict .. (score.reason and " (" .. words.line(score.reason, 160) .. ")" or "")
 end
@@ -41,14 +42,16 @@ function words.source(version)
     return ("src/gemm_%s_v%d.%s"):format(vk.task.float, version, vk.task.backend == "cuda" and "cu" or "c")
 end
 
--- The rest of the last line that starts with "KEY:", whatever Markdown the agent has put around it.
+-- The rest of the last line that starts with "KEY:", whatever Markdown the agent has put around it. A key in
+-- capitals comes first, since prose may begin a line with the same word.
 function words.field(text, key)
-    local found
+    local exact, loose
     for line in text:gmatch("[^\n]+") do
         local name, value = line:gsub("[*`]", ""):match("^[%s#>_-]*(%a+)[%s_]*:[%s_]*(.-)[%s_.]*$")
-        if name and name:upper() == key then found = value end
+        if name == key then exact = value end
+        if name and name:upper() == key then loose = value end
     end
-    return found
+    return exact or loose
 end
 
 return words

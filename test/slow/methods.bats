@@ -227,6 +227,19 @@ END
     same "$(fact stop_detail), $(cast_list)" "3 iterations were made, worker worker+ worker+"
 }
 
+@test "ako4all: a worker cannot leave a reassessment undone by ending its turn" {
+    agent <<'END'
+echo Hypothesis Change Result Analysis Next | tee notebook/00{1,2}.md
+[ $start != 1 ] || { submit 1 100; submit 2 101; }
+[[ $prompt != *"Reassess before"* ]] || echo New. >notebook/002-reassessment.md
+END
+    play --method ako4all --set patience=1
+    same "$(cast_list), $(gates reassessment)" "worker worker+, no yes"
+    contains "$(fact evidence_detail)" "1 reassessment; the best"
+    twin ako4all --set 'patience=1 reminders=0'
+    contains "$(fact evidence_detail)" "0 reassessments, and one more was due"
+}
+
 @test "ako4x: a slower variant can be the parent, and the anchor moves only upward" {
     act ako4x
     same "$(notes round)" "variant 1, 100 TFLOPS,variant 2, 90 TFLOPS,variant 3, 130 TFLOPS"
@@ -260,6 +273,22 @@ END
     same "$(notes round)" "failed: out of time"
 }
 
+@test "ako4x: the supervisor's prose does not change its choice, and a variant found wrong is neither anchor nor parent" {
+    agent <<'END'
+echo Words. >lessons.md
+case $AGENT_ROLE:$prompt in
+supervisor:*"round "[12]" of"*) echo "PARENT: none (variant 1 leads nowhere)"; grep -o 'round [12] of' <<<"$prompt" ;;
+supervisor:*) printf 'PARENT: 2\nParent: it keeps 1 tile in registers.\n' ;;
+*"round 1 of"*) submit 1 100 ;;
+*"round 2 of"*) submit 2 120 wrong ;;
+*) ./task1.sh run --ver 2 || true ;;
+esac
+END
+    play --method ako4x --set rounds=4
+    same "$(notes parent); $(notes anchor)" "none,none,variant 2,variant 1; 100 TFLOPS,120 TFLOPS,100 TFLOPS,100 TFLOPS"
+    contains "$(given 7)" "variant 2 (from scratch): later found wrong"
+}
+
 @test "heuristic_learning: each record is simplified, and a saved case refuses a faster version" {
     act heuristic_learning --budget-scores 6
     same "$(scores); $(outcome)" "100 100 wrong 120 110 130; 120, yes, scores"
@@ -270,6 +299,44 @@ END
     contains "$(heard)" "Not kept: wrong on the inputs that version 3 failed"
     twin
     same "$(cast_list) $(column tflops final)$(events note)" "worker 130"
+}
+
+@test "heuristic_learning: a source that first passed makes one case; a record without its pass is reported so" {
+    agent <<'END'
+case $start in
+1) submit 1 100 wrong ;;
+3) submit 1 100 wrong; submit 1 100 wrong; submit 2 110 ;;
+esac
+END
+    play --method heuristic_learning --budget-scores 4
+    same "$(scores), $(gates case)" "100 wrong wrong 110, yes"
+    same "$(fact evidence_detail)" \
+        "2 records, all but the last followed by a simplifying pass; 0 simplifications kept; 1 case saved"
+}
+
+@test "heuristic_learning: when a record turns out wrong, the one before it is the score to beat" {
+    agent <<'END'
+case $start in
+1) submit 1 100 ;;
+3) submit 2 120 wrong ;;
+5) submit 2 120 wrong; submit 3 50 ;;
+esac
+END
+    play --method heuristic_learning --budget-scores 4
+    same "$(notes decision); $(column tflops final)" "keep,keep,refuse,refuse; 100"
+}
+
+@test "k_search: an idea whose solution turns out wrong is open again, and no child starts on it" {
+    agent <<'END'
+case $AGENT_ROLE:$prompt in
+planner:*"Start the tree"*) printf 'ADD parent=%s promise=0.5 difficulty=1 rating=1 idea: A\n' 0 1 1 ;;
+planner:*) echo KEEP ;;
+*"from scratch"*) submit 1 100 wrong ;;
+*"You start from"*) ./task1.sh run --ver 1 ;;
+esac
+END
+    play --method k_search --set 'stagnation=1 attempts=4'
+    same "$(notes idea)" 1,2,1
 }
 
 @test "k_search: the choice of idea, both rules that close one, and the cap on new ones" {
