@@ -99,6 +99,10 @@ mistaken() {
     contains "$stderr" "in a rehearsal in which every version fails"
     mistaken "m.lua:3: attempt to compare" 'vk.agent { prompt = "x", after = function(s) return nil, s.tflops > 1 end }'
     mistaken "m.lua:3: agent: a hook cannot" 'vk.agent { prompt = "x", after = function() vk.agent { prompt = "y" } end }'
+    mistaken "note takes a text, not a table (reached from m.lua:3)" 'vk.note("session", session)'
+    mistaken "reply takes a text, not a table (reached from m.lua:3)" 'vk.agent { prompt = "x", after = vk.tally }'
+    sed -i 's/about/abuot/' runbooks/m.lua
+    refuses "m.lua:1: the runbook has no field 'abuot'" play --method m
     runbook m <<<'vk.agent { prompt = "x" }'
     sed -i 's/return true/return vk.best().ok/' runbooks/m.lua
     refuses "m.lua:1: attempt to index" play --method m
@@ -123,6 +127,8 @@ mistaken() {
     same "$(dry m | tail -n 1)" '{{b}} %1 2 12.5%'
     with_prompts 'vk.agent { prompt = "x" }; vk.agent { prompt = say.two() }'
     refuses "p.md:7: no value was given for {{c}} (reached from m.lua:3)" dry m
+    with_prompts 'vk.agent { prompt = say.two { c = vk.task } }'
+    refuses "p.md:7: a table was given for {{c}}" dry m
     with_prompts 'if vk.agent { prompt = "x" }.text == "rare" then say.three() end'
     refuses "m.lua:3: p.md has no 'three'" dry m
 }

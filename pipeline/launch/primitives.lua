@@ -108,8 +108,16 @@ local function typed(row)
     return row
 end
 
+-- A table or a function would be written as its address, which no replay could repeat.
+local function is_plain(value)
+    return type(value) ~= "table" and type(value) ~= "function"
+end
+
 local function call(name, arguments)
     insist(thread and coroutine.running() == thread, "the primitives can be called only under run()", 1)
+    for _, value in pairs(arguments) do
+        if not is_plain(value) then error(("%s takes a text, not a %s"):format(name, type(value)), 0) end
+    end
     return typed(coroutine.yield(flatten(copy(arguments, { call = name }))))
 end
 
@@ -294,9 +302,10 @@ end
 local function fill(section, values)
     return (section.text:gsub("(){{([%w_]+)(%%?)}}", function(at, name, percent)
         local value = values and values[name] or rawget(constants, name) or name == "seed" and vk.seed
-        if not value then
+        if not value or not is_plain(value) then
             local line = section.line + select(2, section.text:sub(1, at):gsub("\n", "")) + 1
-            error(("%s:%d: no value was given for {{%s}}"):format(section.path, line, name), 0)
+            local fault = value and "a " .. type(value) or "no value"
+            error(("%s:%d: %s was given for {{%s}}"):format(section.path, line, fault, name), 0)
         end
         return in_words(value, percent)
     end))
@@ -373,21 +382,32 @@ local function override(settings)
     return table.concat(words, " ")
 end
 
+-- Where the method's own file sets that key: "file:line", or just the file.
+local function place_of(key)
+    local source = inside.sources[1]
+    local at = source.text:find("%f[%w_]" .. tostring(key):gsub("%p", "%%%0") .. "%s*=[^=]")
+    return at and source.file .. ":" .. select(2, source.text:sub(1, at):gsub("\n", "")) + 1 or source.file
+end
+
 local engine = {}
 
 function engine.load(wanted)
     local file = wanted.method .. ".lua"
     method, method_name = vk.use(wanted.method), wanted.method
     loading = false
-    check(file, method, {
+    local fields = {
         about = "string", credit = "string", base_method = "string", model = "string", effort = "string",
         agent = "string", versus = "string", needs = "table", constants = "table", run = "function",
         evidence = "function",
-    }, "about", "run", "evidence")
+    }
+    for key, value in ordered_pairs(type(method) == "table" and method or {}) do
+        check(place_of(key) .. ": the runbook", { [key] = value }, fields)
+    end
+    check(file, method, fields, "about", "run", "evidence")
     method.constants = method.constants or {}
     for name, value in ordered_pairs(method.constants) do
-        insist(type(value) ~= "table" and type(value) ~= "function",
-            ("%s: the constant '%s' must be a number, a string or a boolean"):format(file, name))
+        insist(is_plain(value),
+            ("%s: the constant '%s' must be a number, a string or a boolean"):format(place_of(name), name))
     end
     constants = setmetatable(copy(method.constants), {
         __index = function(_, name) error(("there is no constant '%s'"):format(name), 2) end })
