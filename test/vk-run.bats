@@ -196,7 +196,8 @@ END
 
     # A terminal signals the whole process group.
     setsid vk-run --method naive --run r --agent ./agent 3>&- &
-    eventually grep -q 102 results/r/scores.tsv
+    both_scored() { [ "$(column tflops)" = "101 102" ]; }
+    eventually both_scored
     kill -HUP -- -$!
     sleep 0.2
     run ! no_workers
