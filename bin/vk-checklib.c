@@ -38,13 +38,6 @@ static const char *answer(const char *evidence)
     return *evidence ? "no" : "yes";
 }
 
-static void print(const VkRow *row)
-{
-    static bool begun;
-    vk_row_print(row, !begun, stdout);
-    begun = true;
-}
-
 static void list_files(VkRow *row, const VkBundle *bundle, const char *source)
 {
     for (char **place = bundle->places; *place; place++) {
@@ -52,7 +45,7 @@ static void list_files(VkRow *row, const VkBundle *bundle, const char *source)
             place == bundle->places ? g_path_get_basename(source) : vk_source_name(*place);
         vk_row_set(row, "file", name);
         vk_row_setf(row, "copy", "%s/src/%s", bundle->folder, *place);
-        print(row);
+        vk_row_emit(row);
     }
 }
 
@@ -77,7 +70,7 @@ static void check_file(const char *source, bool list)
     if (list)
         list_files(row, bundle, source);
     else
-        print(row);
+        vk_row_emit(row);
 }
 
 static const char *cell(VkReader *reader, const char *name)

@@ -2,13 +2,6 @@
 #include "score/doctor/doctor.h"
 #include "score/referee/reference.h"
 
-static void print_row(const VkRow *row)
-{
-    static bool started;
-    vk_row_print(row, !started, stdout);
-    started = true;
-}
-
 static void print_words(const VkRow *row)
 {
     printf("%-5s %-13s %s\n", vk_row_get(row, "status"), vk_row_get(row, "check"),
@@ -31,6 +24,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     };
     vk_tool_start(argv, NULL, "Checks this machine, and tests the referee on its device.", options);
     vk_reference_prepare();
-    return vk_tool_finish(vk_examine(backend, type, words ? print_words : print_row) ? VK_EXIT_DONE
-                                                                                     : VK_EXIT_NO);
+    return vk_tool_finish(vk_examine(backend, type, words ? print_words : vk_row_emit) ? VK_EXIT_DONE
+                                                                                       : VK_EXIT_NO);
 }

@@ -29,9 +29,7 @@ static int checked_count(const char *option, int count, int least)
 
 static void print_row(const VkRow *row)
 {
-    static bool started;
-    vk_row_print(row, !started, stdout);
-    started = true;
+    vk_row_emit(row);
     vk_tool_finish(VK_EXIT_DONE);
 }
 

@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/helpers.bash"
 KERNELS=$BATS_FILE_TMPDIR/kernels/own
 [[ $BATS_TEST_DIRNAME == */gpu ]] && ENDING=cu || ENDING=c
 
-# A CPU fixture becomes a CUDA one by being included in a .cu file.
+# A CPU fixture becomes a CUDA one by being copied to a .cu file.
 copy_fixtures() {
     mkdir -p "$KERNELS"
     cp "$ROOT"/test/fixtures/referee/* "$KERNELS"

@@ -142,3 +142,10 @@ void vk_row_print(const VkRow *row, bool header, FILE *out)
     fwrite(text->str, 1, text->len, out);
     fflush(out);
 }
+
+void vk_row_emit(const VkRow *row)
+{
+    static bool started;
+    vk_row_print(row, !started, stdout);
+    started = true;
+}

@@ -40,4 +40,7 @@ void vk_row_format(const VkRow *row, GString *out);
 /* Writes and flushes the row, after its header if `header` is set. vk_tool_finish reports a failed write. */
 void vk_row_print(const VkRow *row, bool header, FILE *out);
 
+/* Prints the next row of the one table that a tool writes to stdout; the first comes after its header. */
+void vk_row_emit(const VkRow *row);
+
 #endif

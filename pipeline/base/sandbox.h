@@ -37,9 +37,6 @@ int vk_sandbox_wait(VkSandbox *sandbox, double seconds);
 /* NULL, or which limit the sandbox was killed for, as in "used more than 64 MiB of memory". */
 const char *vk_sandbox_breach(VkSandbox *sandbox);
 
-/* The text of /proc/PID/NAME, such as "maps", for a process in a sandbox, whichever user it runs as. */
-char *vk_sandbox_read(pid_t pid, const char *name, GError **error);
-
 /* Sends a signal to every process inside. After SIGSTOP it returns only when all of them have stopped. */
 void vk_sandbox_signal(VkSandbox *sandbox, int number);
 

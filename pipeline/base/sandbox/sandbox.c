@@ -13,7 +13,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/fsuid.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -216,26 +215,6 @@ VkSandbox *vk_sandbox_start(const VkConfinement *confinement, const VkCommand *c
         }
     }
     return start_as_tenant(confinement, command, error);
-}
-
-char *vk_sandbox_read(pid_t pid, const char *name, GError **error)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
-    g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
-    struct stat owner;
-    if (stat(folder, &owner) != 0) {
-        vk_fail_errno(error, "%s", folder);
-        return NULL;
-    }
-    /* A container's root lacks the right to look into another user's process, but may pose as that user. */
-    const int user = setfsuid(owner.st_uid), group = setfsgid(owner.st_gid);
-    g_autoptr(GError) cause = NULL;
-    char *text = vk_read_file(path, 64 << 20, NULL, &cause);
-    setfsuid((uid_t)user);
-    setfsgid((gid_t)group);
-    if (!text)
-        vk_fail(error, "%s", cause->message);
-    return text;
 }
 
 int vk_sandbox_wait(VkSandbox *sandbox, double seconds)

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -64,8 +63,8 @@ VkGuest *vk_guest_start(const VkGuestSetup *setup, VkOutcome *outcome)
     VkGuest *guest = g_new0(VkGuest, 1);
     int ends[2];
     const int on = 1;
-    guest->log = memfd_create("log", MFD_CLOEXEC);
-    if (guest->log < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 ||
+    guest->log = vk_memory_file("", 0);
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0 ||
         setsockopt(ends[0], SOL_SOCKET, SO_PASSCRED, &on, sizeof on) != 0)
         vk_die("cannot make a channel to the kernel's process: %s", g_strerror(errno));
     guest->channel = ends[0];
