@@ -18,7 +18,7 @@ hash_of() {
 }
 
 gemm() {
-    local repeat=1 shape=512x512x512 off='' vendor=NA file='' words=(1) count=0
+    local repeat=1 shape=512x512x512 off='' vendor=NA file='' words=(1) marks=''
     echo "$*" >>"$SCRIPTED/calls"
     while [ $# -gt 0 ]; do
         case $1 in
@@ -39,11 +39,12 @@ gemm() {
         read -ra words < <(if [ "$off" ]; then sed -n 's|^// off:|//|p' "$file"; fi && cat "$file")
         words=("${words[@]:1}")
     fi
-    [ ! -s "$SCRIPTED/$sha" ] || read -r count <"$SCRIPTED/$sha"
-    echo $((count + repeat)) >"$SCRIPTED/$sha"
+    # A mark for each measurement so far. The file only grows, as runs side by side share it.
+    [ ! -e "$SCRIPTED/$sha" ] || marks=$(<"$SCRIPTED/$sha")
+    printf '%*s' "$repeat" '' >>"$SCRIPTED/$sha"
     row kernel sha backend float device m n k warmup iters status tflops error norm_error ceiling detail seed \
         vendor vendor_tflops vs_vendor
-    for ((i = count; i < count + repeat; i++)); do
+    for ((i = ${#marks}; i < ${#marks} + repeat; i++)); do
         local word=${words[i]:-${words[-1]}} status=ok error=1e-7 detail=NA
         case $word in
         fail) status=build-error detail='error: expected a kernel' ;;
