@@ -35,16 +35,13 @@ int main(int argc G_GNUC_UNUSED, char **argv)
             vk_die("%s is still running; wait for it, or pick the others with RUNS=", from);
     }
 
-    g_autoptr(VkScrubber) scrubber = vk_scrubber_new();
+    g_autofree VkExported *exported = vk_export_runs(folder, names, into);
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *from = g_build_filename(folder, names->pdata[i], NULL);
-        g_autofree char *to = g_build_filename(into, names->pdata[i], NULL);
-        const VkExported exported = vk_export_run(from, to, scrubber);
         g_autoptr(VkRow) row = vk_row_new();
         vk_row_set(row, "run", names->pdata[i]);
-        vk_row_set_number(row, "files", (double)exported.files);
-        vk_row_set_number(row, "transcripts", (double)exported.transcripts);
-        vk_row_set_number(row, "scrubbed", (double)exported.scrubbed);
+        vk_row_set_number(row, "files", (double)exported[i].files);
+        vk_row_set_number(row, "transcripts", (double)exported[i].transcripts);
+        vk_row_set_number(row, "scrubbed", (double)exported[i].scrubbed);
         vk_row_set_number(row, "left_out", (double)passed_over);
         vk_row_print(row, i == 0, stdout);
     }

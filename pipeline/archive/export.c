@@ -1,121 +1,47 @@
 #include "archive/export.h"
 
+#include "archive/scrub.h"
 #include "base/file.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { SHORTEST_SECRET = 12, SHORTEST_HOST = 5 };
+typedef struct {
+    GThreadPool *pool;
+    bool transcripts;
+    VkExported *exported;
+} Copying;
 
-/* Inside JSON a word may follow the letter of an escape, as in "\nsk-". */
-#define WORD_START "(?:(?<![A-Za-z0-9])|(?<=\\\\[nrt]))"
+typedef struct {
+    char *from, *to;
+    Copying copying;
+} Copy;
 
-/* What stands before \K is kept. */
-static const char credentials[] =
-    "sk-ant-[\\w-]{10,}|" WORD_START
-    "(?:sk-[\\w-]{20,}|AIza[\\w-]{30,}|ya29\\.[\\w.-]{20,}|gh[pousr]_\\w{30,}|"
-    "github_pat_\\w{20,}|hf_[A-Za-z0-9]{30,}|AKIA[A-Z0-9]{16}|eyJ[\\w-]{10,}\\.[\\w-]{10,}\\.[\\w-]{10,})|"
-    "Bearer \\K[\\w.~+/=-]{16,}|://\\K[^\\s/:@\"]{1,99}:[^\\s/@\"]{1,200}(?=@)";
-
-static const char identities[] =
-    WORD_START "(?<!\\\\)[\\w.+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\\.[A-Za-z0-9-]{1,63})*\\.[A-Za-z]{2,}|"
-               "\"(?:account|organization|user)_?(?:[Uu]uid|I[Dd]|id)\": ?\"\\K[^\"\\\\]+";
-
-struct VkScrubber {
-    GRegex *everywhere, *in_transcripts;
-};
-
-static void add_literal(GString *pattern, const char *before, const char *text, const char *after)
+static void copy_scrubbed(void *task, void *scrubber)
 {
-    g_autofree char *escaped = g_regex_escape_string(text, -1);
-    g_string_append_printf(pattern, "|%s%s%s", before, escaped, after);
-}
-
-static GRegex *compile(const GString *pattern)
-{
-    g_autoptr(GError) error = NULL;
-    GRegex *regex = g_regex_new(pattern->str, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, &error);
-    /* GLib's own message would quote the pattern, with the secrets in it. */
-    if (!regex)
-        vk_die("the secrets in the environment are too long to search for");
-    return regex;
-}
-
-VkScrubber *vk_scrubber_new(void)
-{
-    g_autoptr(GString) pattern = g_string_new(credentials);
-    g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name; name++) {
-        const char *value = g_getenv(*name);
-        if (g_regex_match_simple("(KEY|TOKEN|SECRET|PASSWORD)$", *name, G_REGEX_RAW, 0) &&
-            strlen(value) >= SHORTEST_SECRET && g_utf8_validate(value, -1, NULL))
-            add_literal(pattern, "", value, "");
-    }
-    if (strlen(g_get_home_dir()) > 1 && g_utf8_validate(g_get_home_dir(), -1, NULL))
-        add_literal(pattern, WORD_START, g_get_home_dir(), "(?![\\w-])");
-    VkScrubber *scrubber = g_new(VkScrubber, 1);
-    scrubber->everywhere = compile(pattern);
-
-    /* A host may be called like a method or a device, so its name goes only where no table is at stake. */
-    g_string_append(g_string_append_c(pattern, '|'), identities);
-    if (strlen(g_get_host_name()) >= SHORTEST_HOST)
-        add_literal(pattern, WORD_START, g_get_host_name(), "(?![\\w-])");
-    scrubber->in_transcripts = compile(pattern);
-    return scrubber;
-}
-
-void vk_scrubber_free(VkScrubber *scrubber)
-{
-    g_regex_unref(scrubber->everywhere);
-    g_regex_unref(scrubber->in_transcripts);
-    g_free(scrubber);
-}
-
-/* Returns how many places were scrubbed. */
-static size_t write_scrubbed(const char *line, size_t length, const GRegex *regex, FILE *out,
-                             const char *path)
-{
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autoptr(GError) error = NULL;
-    size_t done = 0, count = 0;
-    for (g_regex_match_full(regex, line, (gssize)length, 0, 0, &match, &error); g_match_info_matches(match);
-         g_match_info_next(match, &error), count++) {
-        int start = 0, end = 0;
-        g_match_info_fetch_pos(match, 0, &start, &end);
-        fwrite(line + done, 1, (size_t)start - done, out);
-        fputs("SCRUBBED", out);
-        done = (size_t)end;
-    }
-    if (error || length > G_MAXINT)
-        vk_die("%s: a line could not be searched for secrets", path);
-    fwrite(line + done, 1, length - done, out);
-    return count;
-}
-
-static size_t copy_scrubbed(const char *from, const char *to, const GRegex *regex)
-{
+    g_autofree Copy *copy = task;
+    g_autofree char *from = copy->from, *to = copy->to;
     FILE *in = fopen(from, "re");
     FILE *out = in ? fopen(to, "wxe") : NULL;
     if (!out)
         vk_die("%s: %s", in ? to : from, g_strerror(errno));
     char *line = NULL;
     size_t room = 0, count = 0;
-    for (ssize_t length; (length = getline(&line, &room, in)) > 0;)
-        count += write_scrubbed(line, (size_t)length, regex, out, from);
+    for (ssize_t length; (length = getline(&line, &room, in)) > 0;) {
+        const ssize_t places = vk_scrub_line(scrubber, line, (size_t)length, copy->copying.transcripts, out);
+        if (places < 0)
+            vk_die("%s: a line could not be searched for secrets", from);
+        count += (size_t)places;
+    }
     if (!feof(in) || ferror(out) || fclose(out) != 0)
         vk_fail_errno(NULL, "cannot copy %s to %s", from, to);
     free(line);
     fclose(in);
-    return count;
+    if (count > 0 && !copy->copying.transcripts)
+        vk_say("%s held a secret or the home folder's path, so its copy differs", from);
+    __atomic_add_fetch(&copy->copying.exported->scrubbed, count, __ATOMIC_RELAXED);
 }
-
-typedef struct {
-    const GRegex *regex;
-    bool transcripts;
-    VkExported *exported;
-} Copying;
 
 static void copy_tree(const char *from, const char *to, Copying copying)
 {
@@ -131,12 +57,10 @@ static void copy_tree(const char *from, const char *to, Copying copying)
             copy_tree(child, copy, copying);
         }
     } else if (S_ISREG(status.st_mode)) {
-        const size_t count = copy_scrubbed(from, to, copying.regex);
-        if (count > 0 && !copying.transcripts)
-            vk_say("%s held a secret or the home folder's path, so its copy differs", from);
+        const Copy copy = {g_strdup(from), g_strdup(to), copying};
+        g_thread_pool_push(copying.pool, g_memdup2(&copy, sizeof copy), NULL);
         copying.exported->files++;
         copying.exported->transcripts += copying.transcripts;
-        copying.exported->scrubbed += count;
     } else {
         vk_say("%s is left out: it is a link or a special file", from);
     }
@@ -154,11 +78,10 @@ static void copy_parts(const char *from, const char *to, const char *const *name
     }
 }
 
-VkExported vk_export_run(const char *from, const char *to, const VkScrubber *scrubber)
+static void copy_run(const char *from, const char *to, GThreadPool *pool, VkExported *exported)
 {
-    VkExported exported = {0};
     g_auto(GStrv) names = vk_list_folder(from, NULL);
-    copy_parts(from, to, (const char *const *)names, (Copying){scrubber->everywhere, false, &exported});
+    copy_parts(from, to, (const char *const *)names, (Copying){pool, false, exported});
 
     /* The rest of logs/ has the worker's home, the proxy's log and this machine's paths. */
     static const char *const said[] = {"transcripts", "stream.jsonl", "stdout.txt",
@@ -166,6 +89,19 @@ VkExported vk_export_run(const char *from, const char *to, const VkScrubber *scr
     g_autofree char *logs = g_build_filename(from, "logs", NULL),
                     *copies = g_build_filename(to, "transcripts", NULL);
     if (!g_file_test(logs, G_FILE_TEST_IS_SYMLINK) && !g_file_test(copies, G_FILE_TEST_EXISTS))
-        copy_parts(logs, copies, said, (Copying){scrubber->in_transcripts, true, &exported});
+        copy_parts(logs, copies, said, (Copying){pool, true, exported});
+}
+
+VkExported *vk_export_runs(const char *results, const GPtrArray *names, const char *into)
+{
+    g_autoptr(VkScrubber) scrubber = vk_scrubber_new();
+    GThreadPool *pool = g_thread_pool_new(copy_scrubbed, scrubber, (int)g_get_num_processors(), TRUE, NULL);
+    VkExported *exported = g_new0(VkExported, names->len);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *from = g_build_filename(results, names->pdata[i], NULL),
+                        *to = g_build_filename(into, names->pdata[i], NULL);
+        copy_run(from, to, pool, &exported[i]);
+    }
+    g_thread_pool_free(pool, FALSE, TRUE);
     return exported;
 }

@@ -30,6 +30,7 @@ dependencies:
   - parallel
   - rsync
   - datamash
+  - pigz
   # Where the cluster has no CUDA toolkit, choose a version that its driver supports:
   # - cuda-version=12.8
   # - cuda-nvcc

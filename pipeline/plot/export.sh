@@ -15,6 +15,6 @@ printf 'BASELINE = %s\nDIFFERENCE = %s\n' "${BASELINE-}" "${DIFFERENCE-}" >"$stu
 RUNS='' VK_CACHE=$scratch/cache "$tools/vk-report" --results "$study/results" 2>&1 | { grep -v 'the report is' >&2 || true; }
 (cd "$study" && find results -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum >SHA256SUMS)
 
-tar -cC "$scratch" --sort=name --owner=0 --group=0 --numeric-owner --mtime=@0 study | gzip -n >"$bundle.part"
+tar -cC "$scratch" --sort=name --owner=0 --group=0 --numeric-owner --mtime=@0 study | pigz -n >"$bundle.part"
 mv "$bundle.part" "$bundle"
 echo "The bundle is $bundle. Scrubbing goes by patterns: read its transcripts before you publish them." >&2
