@@ -1,8 +1,8 @@
 /* Prefetching.
  *
- * A tile's rows of A are too short for the hardware to see them coming. So while the tiles of one strip of C
- * are multiplied, each fetches one row of A for the next strip, inside its loop, where the load ports have
- * time to spare. */
+ * The hardware follows long streams, but a tile's rows of A and C are too short for it to see them coming. So
+ * a tile asks for its own rows of C shortly before it needs them, and the first tile of each strip asks for
+ * the next strip's rows of A. The requests are spread through the loop, whose load ports have time to spare. */
 #define PREFETCH 1
 #include "packed.h"
 
