@@ -61,7 +61,7 @@ gpus() {
     run -0 campaign --cycles 1 --budget-min 10 --budget-scores 1 --cap-min 10
     contains "$output" "1 of 3 runs are finished, and the cap admits no more"
     agent <<<'submit 1 100; submit 2 110'
-    run -0 campaign --cycles 1 --budget-min 10 --budget-scores 1 --cap-min 11
+    run -0 campaign --cycles 1 --budget-min 10 --budget-scores 1 --cap-min 19
     same "$(vk-status results | values stop_reason /dev/stdin | xargs)" "budget budget budget"
     run -0 campaign --cycles 1 --budget-min 10 --budget-scores 5
     same "$(vk-status results | values tflops /dev/stdin | xargs)" "110 110 110"
@@ -72,8 +72,7 @@ gpus() {
     vk-campaign --methods 'a b c' --agent ./agent --cycles 1 2>/dev/null 3>&- &
     eventually held 1
     refuses "already running" campaign --cycles 1
-    kill -KILL $!
-    wait $! || true
+    kill_controller $!
     run -0 campaign --cycles 1 --detach 3>&-
     vk-campaign --stop 3>&- &
     eventually test -e "results/$(book start run)/logs/stop"
@@ -84,10 +83,24 @@ gpus() {
     whole 3
 }
 
+@test "a run that is taken up gets a higher budget only if the cap admits it" {
+    agent <<<'submit 1 100; submit 2 110'
+    hold
+    vk-campaign --methods a --agent ./agent --cycles 1 --budget-min 10 --budget-scores 1 2>/dev/null 3>&- &
+    eventually held 1
+    kill_controller $!
+    release
+    flock -s results/a_cycle1/logs/lock true
+    run -0 campaign --methods a --cycles 1 --budget-min 50 --budget-scores 5 --cap-min 20
+    same "$(fact budget_min a_cycle1) $(fact scores a_cycle1)" "10 1"
+    contains "$output" "the cap admits no more"
+}
+
 @test "a method that fails does not end the others, and an unfit machine ends the campaign" {
     runbook b <<<'vk.agent { prompt = vk.seed } error("broken")'
     run -2 campaign --cycles 1
     contains "$output" "2 of 3 runs are finished"
+    contains "$(grep 'b_cycle1 on this machine: failed' <<<"$output")" broken
     same "$(book end detail | sort | xargs)" "failed failed finished finished"
     rm -r results
     tsv 'disk fail full empty-it' >"$SCRIPTED/doctor"

@@ -103,6 +103,22 @@ const VkRow *vk_book_last(const GPtrArray *book, const char *event, const char *
     return NULL;
 }
 
+const VkRow *vk_book_latest(const GPtrArray *book, const char *run)
+{
+    g_autoptr(GHashTable) fruitless = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = book->len; i-- > 0;) {
+        const VkRow *row = book->pdata[i];
+        if (!vk_row_is(row, "run", run))
+            continue;
+        char *attempt = (char *)vk_row_get(row, "attempt");
+        if (vk_row_is(row, "detail", "refused") || vk_row_is(row, "detail", "gone"))
+            g_hash_table_add(fruitless, attempt);
+        else if (vk_row_is(row, "event", "start") && !g_hash_table_contains(fruitless, attempt))
+            return row;
+    }
+    return NULL;
+}
+
 double vk_book_committed(const GPtrArray *book, const char *unit, bool within_budgets)
 {
     g_autoptr(GHashTable) ends = endings(book);
@@ -112,7 +128,7 @@ double vk_book_committed(const GPtrArray *book, const char *unit, bool within_bu
             continue;
         const VkRow *end = g_hash_table_lookup(ends, vk_row_get(book->pdata[i], "attempt"));
         const double reserved = vk_row_number(book->pdata[i], unit);
-        const double used = end ? vk_row_number(end, unit) : reserved;
+        const double used = end && !vk_row_is(end, unit, VK_NA) ? vk_row_number(end, unit) : reserved;
         sum += fmax(0, within_budgets ? fmin(used, reserved) : used);
     }
     return sum;

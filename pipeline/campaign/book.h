@@ -28,8 +28,11 @@ GPtrArray *vk_book_open_attempts(const GPtrArray *book);
 /* The last row with this event whose `column` has this value, or NULL. */
 const VkRow *vk_book_last(const GPtrArray *book, const char *event, const char *column, const char *value);
 
-/* What the attempts have used of `unit` (usd or minutes), where an open one counts with all that it may use.
- * With `within_budgets` the little by which runs pass their budgets is left out. */
+/* The start of the run's last attempt, or NULL. Attempts that were refused or are gone do not count. */
+const VkRow *vk_book_latest(const GPtrArray *book, const char *run);
+
+/* What the attempts have used of `unit` (usd or minutes). One that is open, or whose use is unknown, counts
+ * with all that it may use. With `within_budgets` the little by which runs pass their budgets is left out. */
 double vk_book_committed(const GPtrArray *book, const char *unit, bool within_budgets);
 
 /* What a run has used of `unit`, by its manifest (may be NULL). Unknown is 0. */

@@ -10,7 +10,6 @@
 #include "base/time.h"
 #include "campaign/book.h"
 #include "campaign/job.h"
-
 #include "campaign/state.h"
 #include "launch/conditions.h"
 #include "launch/engine.h"
@@ -200,12 +199,23 @@ static void work_lanes(VkCampaign *campaign, const GPtrArray *jobs)
     }
 }
 
-static bool logged_since(const VkCampaign *campaign, guint row, const char *const *events)
+static bool logged_this_round(const VkCampaign *campaign, const char *const *events)
 {
-    for (; row < campaign->book->len; row++)
+    for (guint row = campaign->round_row; row < campaign->book->len; row++)
         if (g_strv_contains(events, vk_row_get(campaign->book->pdata[row], "event")))
             return true;
     return false;
+}
+
+/* While there is other work, a host that did not answer at the start has time to come back with its run. */
+static void put_off_stranded(GPtrArray *jobs)
+{
+    bool other_work = false;
+    for (guint i = 0; i < jobs->len; i++)
+        other_work |= !vk_job_value(jobs->pdata[i], "stranded");
+    for (guint i = jobs->len; other_work && i-- > 0;)
+        if (vk_job_value(jobs->pdata[i], "stranded"))
+            g_ptr_array_remove_index(jobs, i);
 }
 
 /* What a round of the lanes leaves undone is dealt again, for as long as that changes anything. */
@@ -215,15 +225,17 @@ static void work(VkCampaign *campaign)
         if (!first)
             vk_places_probe(campaign, campaign->runs->pdata[0], false);
         g_autoptr(GPtrArray) jobs = vk_runs_plan(campaign);
+        campaign->round_row = campaign->book->len;
         if (jobs->len == 0)
             return;
-        const guint before = campaign->book->len;
+        if (first)
+            put_off_stranded(jobs);
         work_lanes(campaign, jobs);
         const guint done = vk_runs_survey(campaign);
         g_autoptr(GPtrArray) open = vk_book_open_attempts(campaign->book);
         if ((done == campaign->runs->len && open->len == 0) ||
             vk_campaign_stopping(vk_row_get(campaign->common, "results")) ||
-            !logged_since(campaign, before, VK_COLUMNS("end", "lost")))
+            !logged_this_round(campaign, VK_COLUMNS("end", "lost")))
             return;
     }
 }
@@ -243,7 +255,7 @@ static int conclude(VkCampaign *campaign)
     const char *results = vk_row_get(campaign->common, "results");
     const guint done = vk_runs_survey(campaign), missing = campaign->runs->len - done;
     const bool stopped = interrupted || vk_campaign_stopping(results);
-    const bool capped = logged_since(campaign, campaign->first_row, VK_COLUMNS("cap"));
+    const bool capped = logged_this_round(campaign, VK_COLUMNS("cap"));
     int status = missing && !stopped && !capped ? VK_EXIT_TROUBLE : VK_EXIT_DONE;
     if (done && !stopped) {
         g_autofree char *tool = vk_tool_path("vk-report");

@@ -101,8 +101,11 @@ void vk_job_pin(VkRow *job, const VkRow *conditions)
 char *vk_pins_differ(const VkRow *ours, const VkRow *theirs)
 {
     g_autoptr(GString) words = g_string_new(NULL);
+    /* In the controller's own tree, a file that somebody opens in an editor must not end the campaign. */
+    const char *exempt = vk_row_is(ours, "via", "ssh") ? "" : "pin_source";
     for (size_t i = 0; i < G_N_ELEMENTS(pins); i++)
-        if (!vk_row_is(theirs, pins[i].pin, vk_row_get(ours, pins[i].pin)))
+        if (!g_str_equal(pins[i].pin, exempt) &&
+            !vk_row_is(theirs, pins[i].pin, vk_row_get(ours, pins[i].pin)))
             g_string_append_printf(words, "%sits %s is %s, not %s", words->len ? "; " : "", pins[i].words,
                                    vk_row_get(theirs, pins[i].pin), vk_row_get(ours, pins[i].pin));
     return words->len ? g_strdup(words->str) : NULL;

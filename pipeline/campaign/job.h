@@ -7,8 +7,9 @@
 /* Besides the options of vk-run, each under its own name, a job has these columns:
  *   run, results     its folder is results/run
  *   via              local, ssh or slurm; with host, ssh and slurm_args
- *   attempt          set if it takes up an attempt that is still open
+ *   attempt          its attempt in the book; with `begun` that was started before, and is only waited for
  *   usd, minutes     its budget; cap_usd and cap_minutes are the campaign's
+ *   sent_X           where its host has an input of the study
  *   pin_X            what the machine must have in common with the controller */
 
 /* A value, or NULL for NA. */
@@ -28,7 +29,7 @@ VkRow *vk_job_conditions(const VkRow *job);
 /* Sets pin_X to what this machine has. */
 void vk_job_pin(VkRow *job, const VkRow *conditions);
 
-/* NULL if `theirs` has the pins of `ours`, else the differences in words. */
+/* NULL if `theirs` has the pins of the job `ours`, else the differences in words. */
 char *vk_pins_differ(const VkRow *ours, const VkRow *theirs);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/reader.h"
 #include "base/time.h"
+#include "campaign/away.h"
 #include "campaign/book.h"
 #include "campaign/job.h"
 #include "campaign/link.h"
@@ -33,14 +34,6 @@ static VkRow *manifest_in(const char *folder)
     return vk_manifest_read(folder, &none);
 }
 
-/* Tells whether somebody has touched the run here while it was away. */
-static char *home_state(const VkRow *job)
-{
-    g_autofree char *folder = vk_job_folder(job), *path = g_build_filename(folder, "run.tsv", NULL);
-    g_autofree char *hash = vk_manifest_exists(folder) ? vk_hash_file(path, NULL) : g_strdup(VK_NA);
-    return g_strndup(hash, 16);
-}
-
 /* Waits a little. False when waiting has lost its point: nothing could take over, or free a share of the cap,
  * until this lane ends. */
 static bool idle(const char *results, double seconds, double at_least_until)
@@ -56,10 +49,10 @@ static bool idle(const char *results, double seconds, double at_least_until)
 }
 
 /* A run gets its whole budget or does not start: a shortened one could not be compared. */
-static bool admit(VkRow *job)
+static bool admit(const VkRow *job, const char *home)
 {
     const char *results = vk_row_get(job, "results");
-    g_autofree char *folder = vk_job_folder(job), *home = home_state(job);
+    g_autofree char *folder = vk_job_folder(job);
     g_autoptr(VkRow) manifest = manifest_in(folder), claim = vk_row_new();
     vk_row_set(claim, "home", home);
     const int lock = vk_campaign_lock(results, "cap.lock", LOCK_EX);
@@ -81,19 +74,54 @@ static bool admit(VkRow *job)
     return fits;
 }
 
+typedef struct {
+    double deadline, tried; /* 0 before the first failure */
+} Outage;
+
+/* After a failure to reach the host, waits for the next try. False when it is time to give up. */
+static bool bear_outage(const VkRow *job, Outage *outage, const char *cause)
+{
+    const double patience = vk_tunable("VK_PATIENCE", 600);
+    /* No attempt to connect lasts this long, so the host had come back. */
+    if (!outage->tried || vk_monotonic() - outage->tried > 300) {
+        vk_book_log(job, "lost", cause, NULL);
+        outage->deadline = vk_monotonic() + patience;
+    }
+    const bool go_on = idle(vk_row_get(job, "results"), CLAMP(patience / 10, 1, 60), outage->deadline);
+    outage->tried = vk_monotonic();
+    return go_on;
+}
+
+static bool send_to_host(const VkRow *job)
+{
+    g_autofree char *folder = vk_job_folder(job);
+    for (Outage outage = {0};;) {
+        g_autoptr(GError) error = NULL;
+        if (vk_link_send(job, folder, &error))
+            return true;
+        if (!bear_outage(job, &outage, error->message))
+            return false;
+    }
+}
+
+static void forget_on_host(const VkRow *job)
+{
+    g_auto(VkOutput) ignored = {0};
+    vk_link_ask(job, "forget", &ignored);
+}
+
 static bool open_attempt(VkRow *job)
 {
-    g_autofree char *random = g_uuid_string_random(), *folder = vk_job_folder(job);
+    const bool remote = vk_row_is(job, "via", "ssh");
+    g_autofree char *random = g_uuid_string_random(), *home = vk_home_state(job);
     vk_row_set(job, "attempt", strrchr(random, '-') + 1);
-    g_autoptr(GError) error = NULL;
-    if (vk_row_is(job, "via", "ssh") && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
-        !vk_link_send(job, folder, &error)) {
-        vk_book_log(job, "lost", error->message, NULL);
+    if (remote && !send_to_host(job))
         return false;
-    }
-    while (!admit(job)) {
+    while (!admit(job, home)) {
         if (!idle(vk_row_get(job, "results"), 1, 0)) {
             vk_book_log(job, "cap", NULL, NULL);
+            if (remote)
+                forget_on_host(job);
             return false;
         }
     }
@@ -119,15 +147,6 @@ static int serve(const VkRow *job, const char *request)
     return status;
 }
 
-/* Only the latest attempt at a run can count, and never in place of work that was done here meanwhile. */
-static bool counts(const VkRow *job, const GPtrArray *book)
-{
-    const VkRow *latest = vk_book_last(book, "start", "run", vk_row_get(job, "run"));
-    g_autofree char *home = home_state(job), *folder = vk_job_folder(job);
-    return vk_row_is(latest, "attempt", vk_row_get(job, "attempt")) && vk_row_is(latest, "home", home) &&
-           !vk_run_is_alive(folder);
-}
-
 static void move(const char *from, const char *to)
 {
     g_autofree char *parent = g_path_get_dirname(to);
@@ -149,41 +168,36 @@ static void keep_notes(const char *from, const char *to)
 }
 
 /* Until this succeeds the run is the host's; nothing that is half copied is ever in a run's place. */
-static bool reach_and_fetch(const VkRow *job, const char *request, const char *landing, int *status)
+static bool reach_and_fetch(VkRow *job, const char *request, const char *landing, int *status)
 {
-    const double patience = vk_tunable("VK_PATIENCE", 600);
-    double deadline = NAN;
-    for (bool first = true;; first = false) {
-        const double begun = vk_monotonic();
+    for (Outage outage = {0};;) {
         g_autoptr(GError) error = NULL;
         *status = serve(job, request);
-        const bool ended = *status == VK_EXIT_DONE || *status == VK_EXIT_TROUBLE;
+        vk_row_set(job, "begun", "yes");
+        if (*status == VK_LINK_GONE)
+            return vk_make_folder(landing, NULL);
+        const bool ended = *status == VK_EXIT_DONE || *status == VK_EXIT_TROUBLE || *status == VK_LINK_IDLE;
         if (ended && vk_make_folder(landing, NULL) && vk_link_fetch(job, landing, &error))
             return true;
-        /* No attempt to connect lasts this long, so the host had come back. */
-        if (first || vk_monotonic() - begun > 300) {
-            vk_book_log(job, "lost", error ? error->message : "the connection broke", NULL);
-            deadline = vk_monotonic() + patience;
-        }
-        if (!idle(vk_row_get(job, "results"), CLAMP(patience / 10, 1, 60), deadline))
+        if (!bear_outage(job, &outage, error ? error->message : "the connection broke"))
             return false;
     }
 }
 
 /* Returns where the archive now lies, or NULL if the host is out of reach. */
-static char *run_on_host(const VkRow *job, int *status)
+static char *run_on_host(VkRow *job, int *status)
 {
     const char *results = vk_row_get(job, "results"), *attempt = vk_row_get(job, "attempt");
     g_autofree char *landing = g_build_filename(results, "logs", "arriving", attempt, NULL);
     g_autoptr(GPtrArray) before = vk_book_read(results);
-    if (!reach_and_fetch(job, counts(job, before) ? "run" : "recall", landing, status))
+    if (!reach_and_fetch(job, vk_attempt_counts(job, before) ? "run" : "recall", landing, status))
         return NULL;
     vk_tree_sync(landing);
 
     g_autoptr(GPtrArray) book = vk_book_read(results);
     g_autofree char *arrived = g_build_filename(landing, vk_row_get(job, "run"), NULL);
     g_autofree char *replaced = g_build_filename(landing, ".replaced", NULL);
-    char *place = counts(job, book)
+    char *place = vk_attempt_counts(job, book)
                       ? vk_job_folder(job)
                       : g_build_filename(results, "spare", attempt, vk_row_get(job, "run"), NULL);
     if (vk_manifest_exists(arrived)) {
@@ -203,13 +217,17 @@ static const char *outcome_of(const VkRow *job, const VkRow *manifest, int statu
     if (vk_row_is(manifest, "state", "finished"))
         return "finished";
     /* Slurm ends a job with SIGTERM to all of its processes, and with SIGKILL a little later. */
-    if (vk_row_is(job, "via", "slurm") && status != VK_EXIT_DONE && advanced)
+    if (advanced && (status == VK_LINK_IDLE || (vk_row_is(job, "via", "slurm") && status != VK_EXIT_DONE)))
         return "paused";
     return status == VK_EXIT_DONE && vk_row_is(manifest, "stop_reason", "user") ? "stopped" : "failed";
 }
 
 static Step close_attempt(const VkRow *job, const char *folder, int status)
 {
+    if (status == VK_LINK_GONE && vk_row_is(job, "via", "ssh")) {
+        vk_book_log(job, "end", "gone", NULL);
+        return FAILED;
+    }
     g_autoptr(GPtrArray) book = vk_book_read(vk_row_get(job, "results"));
     const VkRow *start = vk_book_last(book, "start", "attempt", vk_row_get(job, "attempt"));
     g_autoptr(VkRow) manifest = manifest_in(folder), used = vk_row_new();
@@ -217,14 +235,31 @@ static Step close_attempt(const VkRow *job, const char *folder, int status)
         g_autofree char *before = g_strconcat(*unit, "_before", NULL);
         vk_row_set_number(used, *unit, fmax(0, vk_used(manifest, *unit) - vk_row_number(start, before)));
     }
+    const bool advanced = vk_row_number(used, "minutes") > 0;
+    if (advanced && vk_row_is(manifest, "cost_usd", VK_NA))
+        vk_row_set(used, "usd", NULL);
     g_autofree char *home = vk_job_folder(job);
-    const char *outcome = g_str_equal(folder, home)
-                              ? outcome_of(job, manifest, status, vk_row_number(used, "minutes") > 0)
-                              : "spare";
+    const char *outcome = g_str_equal(folder, home) ? outcome_of(job, manifest, status, advanced) : "spare";
     vk_book_log(job, "end", outcome, used);
     if (g_str_equal(outcome, "paused"))
-        return AGAIN;
+        return start == vk_book_latest(book, vk_row_get(job, "run")) ? AGAIN : NEXT;
     return g_str_equal(outcome, "refused") || g_str_equal(outcome, "failed") ? FAILED : NEXT;
+}
+
+/* An attempt that is taken up is only waited for. To go on, its run needs a new one, which the cap must
+ * admit. */
+static int run_here(const VkRow *job, const char *folder)
+{
+    /* Under Slurm a run stops with its controller, so one that is still alive is about to. */
+    const bool goes_on = vk_row_is(job, "via", "local") && vk_run_is_alive(folder);
+    const int status = !vk_job_value(job, "begun") ? serve(job, "run")
+                       : goes_on                   ? VK_EXIT_DONE
+                                                   : VK_LINK_IDLE;
+    /* The run can outlast its far end. */
+    while (vk_run_is_alive(folder) && !vk_campaign_stopping(vk_row_get(job, "results")))
+        vk_sleep(0.1);
+    vk_stop_run(folder);
+    return status;
 }
 
 static Step work(VkRow *job)
@@ -239,21 +274,14 @@ static Step work(VkRow *job)
     if (!vk_job_value(job, "attempt") && !open_attempt(job))
         return LEAVE;
 
+    if (!remote)
+        return close_attempt(job, folder, run_here(job, folder));
     int status = 0;
-    if (!remote) {
-        status = serve(job, "run");
-        /* The run can outlast its far end. */
-        while (vk_run_is_alive(folder) && !vk_campaign_stopping(vk_row_get(job, "results")))
-            vk_sleep(0.1);
-        vk_stop_run(folder);
-        return close_attempt(job, folder, status);
-    }
     g_autofree char *place = run_on_host(job, &status);
     if (!place)
         return LEAVE;
     const Step step = close_attempt(job, place, status);
-    g_auto(VkOutput) ignored = {0};
-    vk_link_ask(job, "forget", &ignored);
+    forget_on_host(job);
     return step;
 }
 
@@ -274,6 +302,7 @@ void vk_work_lane(const char *path)
     for (guint i = 0; i < jobs->len;) {
         const Step step = work(jobs->pdata[i]);
         vk_row_set(jobs->pdata[i], "attempt", NULL);
+        vk_row_set(jobs->pdata[i], "begun", NULL);
         failures = step == FAILED ? failures + 1 : 0;
         if (failures == FAILURES_IN_A_ROW)
             vk_book_log(jobs->pdata[i], "retire", NULL, NULL);

@@ -48,40 +48,8 @@ static char **command_of(const VkRow *job)
     return g_strv_builder_end(words);
 }
 
-/* The study's own inputs, and where a host keeps them. Their hashes are in the path, so that a later campaign
- * leaves alone what a live run reads. */
-typedef struct {
-    char *column, *here, *there;
-} Input;
-
-static void clear_input(void *data)
-{
-    Input *input = data;
-    g_free(input->here);
-    g_free(input->there);
-}
-
-static GArray *inputs_of(const VkRow *job)
-{
-    const VkOrder order = vk_job_order(job);
-    const Input all[] = {{"env_vk_seeds", g_strdup(g_getenv("VK_SEEDS")), NULL},
-                         {"env_vk_runbooks", g_strdup(g_getenv("VK_RUNBOOKS")), NULL},
-                         {"agent", vk_order_executable(&order), NULL}};
-    GArray *inputs = g_array_new(FALSE, FALSE, sizeof(Input));
-    g_array_set_clear_func(inputs, clear_input);
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
-        Input input = all[i];
-        if (!input.here || !g_file_test(input.here, G_FILE_TEST_EXISTS)) {
-            clear_input(&input);
-            continue;
-        }
-        g_autofree char *hash = g_file_test(input.here, G_FILE_TEST_IS_DIR) ? vk_tree_hash(input.here)
-                                                                            : vk_hash_file(input.here, NULL);
-        input.there = g_strdup_printf(VK_HOST_FOLDER "/inputs/%s-%.16s", input.column, hash);
-        g_array_append_val(inputs, input);
-    }
-    return inputs;
-}
+/* The columns of a request that name the study's own inputs. */
+static const char *const inputs[] = {"env_vk_seeds", "env_vk_runbooks", "agent"};
 
 static char *attempt_folder(const VkRow *job)
 {
@@ -107,14 +75,10 @@ static void translate_for_host(VkRow *request)
 {
     g_autofree char *results = attempt_folder(request);
     vk_row_set(request, "results", results);
-    g_autoptr(GArray) inputs = inputs_of(request);
-    for (guint i = 0; i < inputs->len; i++) {
-        const Input *input = &g_array_index(inputs, Input, i);
-        g_autofree char *name = g_path_get_basename(input->here);
-        if (g_file_test(input->here, G_FILE_TEST_IS_DIR))
-            vk_row_set(request, input->column, input->there);
-        else
-            vk_row_setf(request, input->column, "%s/%s", input->there, name);
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
+        g_autofree char *column = g_strconcat("sent_", inputs[i], NULL);
+        if (vk_job_value(request, column))
+            vk_row_set(request, inputs[i], vk_row_get(request, column));
     }
     const VkAgent *cli = vk_agent_find(vk_row_get(request, "agent"));
     if (cli && vk_row_is(request, "do", "run"))
@@ -170,15 +134,24 @@ static bool copy(const VkRow *job, const char *links, const char *here, const ch
     return output != NULL;
 }
 
-bool vk_link_send_inputs(const VkRow *job, GError **error)
+/* An input's hash is in its path there, so that a later campaign leaves alone what a live run reads. */
+bool vk_link_send_inputs(const VkRow *job, VkRow *sent, GError **error)
 {
-    g_autoptr(GArray) inputs = inputs_of(job);
-    for (guint i = 0; i < inputs->len; i++) {
-        const Input *input = &g_array_index(inputs, Input, i);
-        g_autofree char *path = g_canonicalize_filename(input->here, NULL);
-        g_autofree char *source = g_strconcat(path, g_file_test(path, G_FILE_TEST_IS_DIR) ? "/" : "", NULL);
-        if (!copy(job, "--copy-links", source, input->there, true, error))
+    const VkOrder order = vk_job_order(job);
+    g_autofree char *agent = vk_order_executable(&order);
+    const char *const paths[G_N_ELEMENTS(inputs)] = {g_getenv("VK_SEEDS"), g_getenv("VK_RUNBOOKS"), agent};
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
+        if (!paths[i] || !g_file_test(paths[i], G_FILE_TEST_EXISTS))
+            continue;
+        g_autofree char *path = g_canonicalize_filename(paths[i], NULL);
+        const bool folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+        g_autofree char *hash = folder ? vk_tree_hash(path) : vk_hash_file(path, NULL);
+        g_autofree char *there = g_strdup_printf(VK_HOST_FOLDER "/inputs/%s-%.16s", inputs[i], hash);
+        g_autofree char *source = g_strconcat(path, folder ? "/" : "", NULL);
+        if (!copy(job, "--copy-links", source, there, true, error))
             return false;
+        g_autofree char *column = g_strconcat("sent_", inputs[i], NULL);
+        vk_row_setf(sent, column, "%s%s", there, folder ? "" : strrchr(path, '/'));
     }
     return true;
 }
@@ -186,7 +159,11 @@ bool vk_link_send_inputs(const VkRow *job, GError **error)
 bool vk_link_send(const VkRow *job, const char *folder, GError **error)
 {
     g_autofree char *there = attempt_folder(job);
-    return copy(job, "--links", folder, there, true, error);
+    if (g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return copy(job, "--links", folder, there, true, error);
+    g_auto(VkOutput) output = {0};
+    vk_link_ask(job, "prepare", &output);
+    return output.status == 0 || vk_fail(error, "%s", g_strchomp(output.err));
 }
 
 bool vk_link_fetch(const VkRow *job, const char *folder, GError **error)

@@ -8,7 +8,12 @@
 /* Under a host's HOME. It has inputs/KEY/ and attempts/ATTEMPT/RUN/. */
 #define VK_HOST_FOLDER ".local/state/vibekernel"
 
-enum { VK_LINK_LOST = 255 }; /* the exit status of ssh */
+/* Further exit statuses of the far end. */
+enum {
+    VK_LINK_IDLE = 3,   /* an attempt that had begun was no longer running */
+    VK_LINK_GONE = 4,   /* the host has no trace of it */
+    VK_LINK_LOST = 255, /* as from ssh */
+};
 
 /* Starts `vk-lane --serve` there, and hands it the request. *input is its stdin, which the caller closes. */
 pid_t vk_link_start(const VkRow *job, const char *request, int *input);
@@ -16,10 +21,12 @@ pid_t vk_link_start(const VkRow *job, const char *request, int *input);
 /* The same for a request that ends by itself. */
 void vk_link_ask(const VkRow *job, const char *request, VkOutput *output);
 
-/* Sends the study's own seeds, runbooks and agent to the job's host. */
-bool vk_link_send_inputs(const VkRow *job, GError **error);
+/* Sends the study's own seeds, runbooks and agent to the job's host, and sets sent_X in `sent` to where they
+ * lie. */
+bool vk_link_send_inputs(const VkRow *job, VkRow *sent, GError **error);
 
-/* Copy a run's folder into the job's attempt on its host, and all of that attempt into a folder here. */
+/* Make the job's attempt on its host, with a copy of the run's folder if there is one; and copy all of that
+ * attempt into a folder here. */
 bool vk_link_send(const VkRow *job, const char *folder, GError **error);
 bool vk_link_fetch(const VkRow *job, const char *folder, GError **error);
 

@@ -73,23 +73,27 @@ GPtrArray *vk_places_of(const VkRow *wish)
     return places;
 }
 
-/* Since this start it has failed too often to be worth another try. */
+/* Since this start it was retired, or lost too often in a row to be worth another try. */
 static bool given_up(const VkCampaign *campaign, const VkRow *place)
 {
     int losses = 0;
     for (guint i = campaign->first_row; i < campaign->book->len; i++) {
         const VkRow *row = campaign->book->pdata[i];
-        if (vk_same_place(row, place))
-            losses += vk_row_is(row, "event", "retire") ? LOSSES_ALLOWED : vk_row_is(row, "event", "lost");
+        if (!vk_same_place(row, place))
+            continue;
+        if (vk_row_is(row, "event", "retire"))
+            return true;
+        losses = vk_row_is(row, "event", "end") ? 0 : losses + vk_row_is(row, "event", "lost");
     }
     return losses >= LOSSES_ALLOWED;
 }
 
 /* The device's row, or NULL. *silent tells a host that is out of reach from one that is unfit. */
-static VkRow *ask(const VkRow *job, bool *silent, GError **error)
+static VkRow *ask(VkRow *job, VkRow *place, bool *silent, GError **error)
 {
     g_auto(VkOutput) output = {0};
-    const bool sent = !vk_row_is(job, "via", "ssh") || vk_link_send_inputs(job, error);
+    const bool sent = !vk_row_is(job, "via", "ssh") || vk_link_send_inputs(job, place, error);
+    vk_row_merge(job, place);
     /* Also after a failure, since rsync does not tell reliably whether ssh got through. */
     vk_link_ask(job, "probe", &output);
     *silent = output.status == VK_LINK_LOST;
@@ -144,7 +148,7 @@ void vk_places_probe(VkCampaign *campaign, const VkRow *sample, bool strict)
         vk_row_set(job, "backend", vk_row_get(campaign->common, "backend"));
         bool silent = false;
         g_autoptr(GError) error = NULL;
-        g_autoptr(VkRow) device = ask(job, &silent, &error);
+        g_autoptr(VkRow) device = ask(job, place, &silent, &error);
         if (device && take_device(campaign, place, job, device, &error))
             continue;
         g_autofree char *words = vk_place_words(place);

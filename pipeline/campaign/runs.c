@@ -125,9 +125,10 @@ static bool set_aside(const VkCampaign *campaign, const VkRow *run)
     for (guint i = campaign->first_row; i < campaign->book->len; i++) {
         const VkRow *row = campaign->book->pdata[i];
         if (vk_row_is(row, "event", "end") && vk_row_is(row, "run", vk_row_get(run, "run")))
-            failures += vk_row_is(row, "detail", "stopped")
-                            ? FAILURES_ALLOWED
-                            : vk_row_is(row, "detail", "failed") || vk_row_is(row, "detail", "refused");
+            failures +=
+                vk_row_is(row, "detail", "stopped")
+                    ? FAILURES_ALLOWED
+                    : g_strv_contains(VK_COLUMNS("failed", "refused", "gone"), vk_row_get(row, "detail"));
     }
     return failures >= FAILURES_ALLOWED;
 }
@@ -151,14 +152,22 @@ typedef struct {
     GPtrArray *jobs; /* one for each card */
 } Hand;
 
-static void add_card(Hand *hand, const VkRow *run, const VkRow *attempt, int lane, bool done)
+static VkRow *add_card(Hand *hand, const VkRow *run, const VkRow *attempt, int lane, bool done)
 {
     const VkCard card = {
         .arm = vk_row_int(run, "arm"), .device = vk_job_value(run, "device"), .lane = lane, .done = done};
     VkRow *job = vk_row_pick(run, NULL);
-    vk_row_set(job, "attempt", attempt ? vk_row_get(attempt, "attempt") : NULL);
+    if (attempt) {
+        vk_row_set(job, "attempt", vk_row_get(attempt, "attempt"));
+        vk_row_set(job, "begun", "yes");
+        vk_row_set_number(job, "usd_booked",
+                          vk_row_number(attempt, "usd_before") + vk_row_number(attempt, "usd"));
+        vk_row_set_number(job, "minutes_booked",
+                          vk_row_number(attempt, "minutes_before") + vk_row_number(attempt, "minutes"));
+    }
     g_array_append_val(hand->cards, card);
     g_ptr_array_add(hand->jobs, job);
+    return job;
 }
 
 /* An open attempt that is within reach is always taken up: to go on with it, or to bring it home as a spare.
@@ -166,20 +175,23 @@ static void add_card(Hand *hand, const VkRow *run, const VkRow *attempt, int lan
 static void add_cards(Hand *hand, const VkCampaign *campaign, const VkRow *run, const GPtrArray *lanes,
                       const GPtrArray *open)
 {
-    const VkRow *latest = vk_book_last(campaign->book, "start", "run", vk_row_get(run, "run"));
+    const VkRow *latest = vk_book_latest(campaign->book, vk_row_get(run, "run"));
     bool under_way = false;
+    const char *stranded = NULL;
     for (guint i = 0; i < open->len; i++) {
         const VkRow *start = open->pdata[i];
         const int lane =
             vk_row_is(start, "run", vk_row_get(run, "run")) ? lane_of(lanes, start, true) : VK_NO_LANE;
         if (lane != VK_NO_LANE)
             add_card(hand, run, start, lane, false);
+        if (start == latest)
+            stranded = vk_job_value(start, "host");
         under_way |= lane != VK_NO_LANE && (start == latest || !vk_job_value(start, "host"));
     }
     if (!under_way && vk_job_value(run, "done"))
         add_card(hand, run, NULL, latest ? lane_of(lanes, latest, false) : VK_NO_LANE, true);
     else if (!under_way && !set_aside(campaign, run))
-        add_card(hand, run, NULL, VK_NO_LANE, false);
+        vk_row_set(add_card(hand, run, NULL, VK_NO_LANE, false), "stranded", stranded);
 }
 
 static int compare_jobs(const void *a, const void *b)

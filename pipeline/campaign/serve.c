@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "base/process.h"
 #include "base/reader.h"
+#include "campaign/book.h"
 #include "campaign/job.h"
 #include "campaign/link.h"
 #include "launch/conditions.h"
@@ -12,6 +13,7 @@
 #include "launch/stop.h"
 
 #include <signal.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -71,9 +73,6 @@ static int start(const VkRow *job)
 {
     g_autoptr(VkRow) conditions = vk_job_conditions(job), here = vk_row_new();
     vk_job_pin(here, conditions);
-    /* In the controller's own tree, a file that somebody opens in an editor must not end the campaign. */
-    if (!vk_row_is(job, "via", "ssh"))
-        vk_row_set(here, "pin_source", vk_row_get(job, "pin_source"));
     g_autofree char *differences = vk_pins_differ(job, here);
     if (differences)
         vk_die("%s is refused: %s", g_get_host_name(), differences);
@@ -91,12 +90,26 @@ static int start(const VkRow *job)
     return output.status == 0 ? VK_EXIT_DONE : VK_EXIT_TROUBLE;
 }
 
+/* On a host a start outlives its connection, and takes a while to show as a live run. The next request must
+ * not take the attempt for an empty one meanwhile. */
+static int await_start(const VkRow *job)
+{
+    const char *results = vk_row_get(job, "results");
+    g_autofree char *logs = vk_campaign_path(results, "");
+    vk_make_folder(logs, NULL);
+    return vk_row_is(job, "via", "ssh") ? vk_campaign_lock(results, "start.lock", LOCK_EX) : -1;
+}
+
 static int run(const VkRow *job, const char *folder)
 {
     /* The run stays a descendant of ours, which is how Slurm may know it. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     signal(SIGTERM, on_signal);
-    const int status = vk_run_is_alive(folder) ? VK_EXIT_DONE : start(job);
+    const int starting = await_start(job);
+    const int status = vk_run_is_alive(folder)      ? VK_EXIT_DONE
+                       : vk_job_value(job, "begun") ? VK_LINK_IDLE
+                                                    : start(job);
+    close(starting);
     while (vk_run_is_alive(folder)) {
         if (!ended && !vk_await_input(STDIN_FILENO, 0.05))
             continue;
@@ -120,11 +133,17 @@ int vk_serve(void)
         probe(job);
     } else if (vk_row_is(job, "do", "forget") && g_str_has_prefix(results, VK_HOST_FOLDER "/attempts/")) {
         vk_remove_tree(results, NULL);
-    } else if (vk_row_is(job, "do", "recall")) {
+    } else if (vk_row_is(job, "do", "prepare")) {
         vk_make_folder(results, NULL);
+    } else if (!g_file_test(results, G_FILE_TEST_IS_DIR)) {
+        if (!vk_row_is(job, "via", "ssh"))
+            vk_die("%s does not see %s; the results must be on a file system that the nodes share",
+                   g_get_host_name(), results);
+        return VK_LINK_GONE;
+    } else if (vk_row_is(job, "do", "recall")) {
+        close(await_start(job));
         vk_stop_run(folder);
     } else if (vk_row_is(job, "do", "run")) {
-        vk_make_folder(results, NULL);
         return run(job, folder);
     } else {
         vk_die("cannot %s %s", vk_row_get(job, "do"), folder);

@@ -10,6 +10,7 @@ typedef struct {
     GPtrArray *runs;   /* jobs without a place, with `arm`; vk_runs_survey adds `done` and `device` */
     GPtrArray *book;
     guint first_row; /* of the book, since this start */
+    guint round_row; /* the same, since the last deal */
     guint32 seed;
     int arms, cycles;
 } VkCampaign;
@@ -33,7 +34,8 @@ void vk_runs_complete(VkCampaign *campaign);
 /* Reads the book and the archives again. Returns how many runs are done. */
 guint vk_runs_survey(VkCampaign *campaign);
 
-/* The jobs that can be done now, with their place, `lane` and `turn`, ordered by turn and lane. */
+/* The jobs that can be done now, with their place, `lane` and `turn`, ordered by turn and lane. `stranded`
+ * names the host of a run's open attempt, if that is out of reach. */
 GPtrArray *vk_runs_plan(const VkCampaign *campaign);
 
 /* tell.c */

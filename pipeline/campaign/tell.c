@@ -1,6 +1,7 @@
 /* What a campaign tells its user. */
 #include "campaign/state.h"
 
+#include "archive/manifest.h"
 #include "base/time.h"
 #include "campaign/book.h"
 #include "campaign/job.h"
@@ -18,10 +19,11 @@ static char *duration_words(double minutes)
     return minutes < 120 ? g_strdup_printf("%.0f min", minutes) : g_strdup_printf("%.1f h", minutes / 60);
 }
 
-static double remaining(const VkRow *job, const char *unit)
+/* The job's budget less what it has "_used", or less what its open attempt has "_booked". */
+static double remaining(const VkRow *job, const char *unit, const char *less)
 {
-    g_autofree char *used = g_strconcat(unit, "_used", NULL);
-    const double left = vk_row_number(job, unit) - vk_row_number(job, used);
+    g_autofree char *column = g_strconcat(unit, less, NULL);
+    const double left = vk_row_number(job, unit) - vk_row_number(job, column);
     return left < 0 || vk_job_value(job, "done") ? 0 : left;
 }
 
@@ -29,7 +31,7 @@ double vk_still_to_commit(const GPtrArray *jobs, const char *unit)
 {
     double sum = 0;
     for (guint i = 0; i < jobs->len; i++)
-        sum += vk_job_value(jobs->pdata[i], "attempt") ? 0 : remaining(jobs->pdata[i], unit);
+        sum += remaining(jobs->pdata[i], unit, vk_job_value(jobs->pdata[i], "attempt") ? "_booked" : "_used");
     return sum;
 }
 
@@ -48,8 +50,8 @@ static void tell_cost(const VkCampaign *campaign, const GPtrArray *jobs)
     g_autofree double *minutes = g_new0(double, jobs->len);
     double usd = 0, all_minutes = 0;
     for (guint i = 0; i < jobs->len; i++) {
-        usd += remaining(jobs->pdata[i], "usd");
-        all_minutes += minutes[i] = remaining(jobs->pdata[i], "minutes");
+        usd += remaining(jobs->pdata[i], "usd", "_used");
+        all_minutes += minutes[i] = remaining(jobs->pdata[i], "minutes", "_used");
     }
     g_autofree char *device_time = duration_words(all_minutes);
     g_autofree char *time = duration_words(longest_lane(campaign, jobs, minutes));
@@ -94,6 +96,10 @@ void vk_tell_prospect(const VkCampaign *campaign, const GPtrArray *jobs, guint d
 {
     vk_say("runs: %u (%d x %d cycles), finished: %u; devices: %u; seed: %u", campaign->runs->len,
            campaign->arms, campaign->cycles, done, campaign->places->len, campaign->seed);
+    for (guint i = 0; i < jobs->len; i++)
+        if (vk_job_value(jobs->pdata[i], "stranded"))
+            vk_say("%s was last on %s, and is done again at the end unless that host is in HOSTS and answers",
+                   vk_row_get(jobs->pdata[i], "run"), vk_row_get(jobs->pdata[i], "stranded"));
     if (jobs->len)
         tell_cost(campaign, jobs);
     tell_power(campaign);
@@ -174,6 +180,15 @@ static void tell_finish(const VkCampaign *campaign, const GPtrArray *jobs, const
     vk_say("[%u/%u] %s finished on %s: %s%s%s", done, campaign->runs->len, run, place, result, money, left);
 }
 
+static void tell_failure(const VkCampaign *campaign, const char *run, const char *place)
+{
+    g_autofree char *folder = g_build_filename(vk_row_get(campaign->common, "results"), run, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(VkRow) manifest = vk_manifest_read(folder, &error);
+    vk_say("%s on %s: failed: %s", run, place,
+           manifest ? vk_job_value(manifest, "stop_detail") ?: "it was killed" : error->message);
+}
+
 static void tell_row(const VkCampaign *campaign, const GPtrArray *jobs, const VkRow *row)
 {
     g_autofree char *place = vk_place_words(row);
@@ -190,9 +205,13 @@ static void tell_row(const VkCampaign *campaign, const GPtrArray *jobs, const Vk
     else if (vk_row_is(row, "detail", "spare"))
         vk_say("%s was taken over from %s, whose attempt does not count; what it left is in spare/%s", run,
                place, vk_row_get(row, "attempt"));
+    else if (vk_row_is(row, "detail", "gone"))
+        vk_say("%s is gone from %s; what it used there is unknown, and counts as its whole budget", run,
+               place);
+    else if (vk_row_is(row, "detail", "failed"))
+        tell_failure(campaign, run, place);
     else if (vk_row_is(row, "event", "end"))
-        vk_say("%s on %s: %s%s", run, place, vk_row_get(row, "detail"),
-               vk_row_is(row, "detail", "failed") ? "; `make status` says why" : "");
+        vk_say("%s on %s: %s", run, place, vk_row_get(row, "detail"));
 }
 
 void vk_tell_progress(VkCampaign *campaign, const GPtrArray *jobs)

@@ -18,6 +18,13 @@ campaign() {
     vk-campaign --methods 'a b c' --agent ./agent "$@"
 }
 
+# kill_controller PID: its lanes follow it a moment later.
+kill_controller() {
+    kill -KILL "$1"
+    wait "$1" || true
+    flock results/logs/busy true
+}
+
 # book EVENT COLUMN: that column of each such row of campaign.tsv.
 book() {
     paste <(values event results/campaign.tsv) <(values "$2" results/campaign.tsv) | sed -n "s/^$1\t//p"
@@ -39,10 +46,12 @@ whole() {
     same "$(paste <(book end detail) <(book end run) | sed -n 's/^finished\t//p' | sort | uniq -d)" ""
 }
 
-# While this is in force each measurement waits, on every machine. held COUNT: so many are waiting.
+# hold [CONDITION]: until `release`, each measurement waits, on every machine. held COUNT: so many are waiting.
 hold() {
+    rm -f "$SCRIPTED"/held.*
     # shellcheck disable=SC2016 # for the script
-    echo 'touch "$SCRIPTED/held.$$"; while [ -e "$SCRIPTED/during" ]; do sleep 0.05; done' >"$SCRIPTED/during"
+    printf '%s || exit 0; %s\n' "${1-true}" \
+        'touch "$SCRIPTED/held.$$"; while [ -e "$SCRIPTED/during" ]; do sleep 0.05; done' >"$SCRIPTED/during"
 }
 
 held() {
@@ -50,7 +59,7 @@ held() {
 }
 
 release() {
-    rm -f "$SCRIPTED"/{during,held.*}
+    rm -f "$SCRIPTED/during"
 }
 
 # The rest makes machines: network namespaces that reach nothing but each other.
@@ -97,7 +106,9 @@ add_host() {
         echo "* $(cat "$keys/host-key.pub")" >"$keys/known"
         printf '%s\n' "IdentityFile $keys/key" "UserKnownHostsFile $keys/known" 'IdentityAgent none' \
             'KexAlgorithms curve25519-sha256' >"$keys/config"
-        export SSH="ssh -F $keys/config -o ServerAliveInterval=1 -o ConnectTimeout=3"
+        # A cut is noticed by TCP, to which a busy host answers as promptly as an idle one.
+        on home sysctl -q net.ipv4.tcp_retries2=3 net.ipv4.tcp_syn_retries=1
+        export SSH="ssh -F $keys/config -o ServerAliveInterval=1 -o ServerAliveCountMax=600 -o ConnectTimeout=600"
     fi
     add_machine "$1"
     local subnet=192.0.2.$((4 * ${#MACHINES[@]}))

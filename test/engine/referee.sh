@@ -32,7 +32,8 @@ gemm() {
         esac
         shift
     done
-    [ ! -e "$SCRIPTED/during" ] || bash "$SCRIPTED/during" >&2
+    # A test may remove the file at any moment.
+    [ ! -e "$SCRIPTED/during" ] || bash -c "$(cat "$SCRIPTED/during" 2>/dev/null)" >&2
     sha=reference
     if [ "$file" ]; then
         hash_of "$file"

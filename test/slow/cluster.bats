@@ -22,16 +22,21 @@ two_hosts() {
     CAMPAIGN=(ip netns exec "$NETWORK-home" vk-campaign --methods 'a b c' --agent ./agent --ssh "$SSH" --hosts 'alpha beta')
 }
 
+queue_is() {
+    same "$(on home squeue -h -o '%T %k' | sort | uniq -c | xargs)" "$1"
+}
+
 @test "3 methods x 4 cycles survive a host that is cut off and a controller that is killed" {
     two_hosts
+    # Each host is held in its third run.
+    hold "[ \$(grep -cP \"\tfinished\t.*\t\${VK_WORK##*-}\t\" '$PWD/results/campaign.tsv') -ge 2 ]"
     "${CAMPAIGN[@]}" --cycles 4 2>first.log 3>&- &
+    eventually booked 2 end host alpha
     eventually booked 2 end host beta
-    hold
     eventually held 2
     on beta ip link set wire down
     eventually booked 1 lost host beta
-    kill -KILL $!
-    wait $! || true
+    kill_controller $!
     # Both runs in hand now finish on their hosts, with nobody watching.
     release
 
@@ -123,7 +128,7 @@ END
     CUDA_VISIBLE_DEVICES=7 on home vk-campaign --methods 'a b c' --agent ./agent --cycles 1 --float f32 --slurm --jobs 3 \
         --slurm-args '--comment="two words"' 2>log 3>&- &
     eventually held 2
-    same "$(on home squeue -h -o '%T %k' | sort | uniq -c | xargs)" "1 PENDING two words 2 RUNNING two words"
+    eventually queue_is "1 PENDING two words 2 RUNNING two words"
     on home scancel "$(on home squeue -h -t running -o %i | head -1)"
     eventually booked 1 end detail paused
     paused=$(book end run)

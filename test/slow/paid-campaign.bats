@@ -30,3 +30,13 @@ END
     contains "$output" "all 3 runs are finished"
     same "$(grep -rlF "$SECRET" results)" ""
 }
+
+@test "a run whose cost is unknown counts against the cap with its whole budget" {
+    need_cli claude
+    enter_campaign
+    start_model <<<$'model claude-unheard-of\nsay Done.\nagain'
+    run -0 with_model "SCRIPTED=$SCRIPTED" "$SCRIPTED/bin/vk-campaign" --methods 'a b' --cycles 1 --agent claude \
+        --backend cpu --budget-usd 4 --cap-usd 6
+    same "$(book end usd | xargs)" NA
+    contains "$output" "the cap admits no more"
+}
