@@ -72,6 +72,36 @@ SCORE  v4 120 TFLOPS, fp32-acc'
     same "$(vk-watch --all results/r | grep -c -e says -e SCORE)" 51
 }
 
+@test "a long past comes whole and in order, in little memory" {
+    mkdir -p results/long/logs
+    tsv 'format method cycle state' '1 m 1 finished' >results/long/run.tsv
+    tsv 'time event detail' '0.5 note early' '30.5 note midway' '100 note late' >results/long/events.tsv
+    speech() {
+        printf '{"type":"assistant","timestamp":"1970-01-01T00:00:%02dZ","message":{"content":[{"type":"text","text":"%d' "$1" "$1"
+        printf ' %*s"}]}}\n' "$2" .
+    }
+    for second in {1..59}; do speech "$second" $((second == 9 ? 5 << 20 : 1 << 20)); done >results/long/logs/stream.jsonl
+    command time -o peak -f %M vk-watch --all results/long >seen
+    same "$(awk '/^[0-9]/ { print $2 == "RUN" ? $4 : $3 }' seen | xargs)" "$(echo early {1..30} midway {31..59} late)"
+    [ -n "${VK_BIN:-}" ] || holds "$(cat peak) < 56000"
+}
+
+@test "it follows a ledger that gains a column" {
+    agent <<<'echo Here.; sleep 100'
+    play --detach
+    eventually grep -q Here. results/r/logs/stdout.txt
+    tsv 'time verdict' '1 failed' >>results/r/scores.tsv
+    vk-watch results/r >seen &
+    for version in 1 2; do
+        {
+            [ $version = 2 ] || tsv 'time more verdict tier tflops version'
+            tsv "1 time scored fp32-acc $version $version"
+        } >>results/r/scores.tsv
+        eventually grep -q "best $version TFLOPS" seen
+    done
+    kill $!
+}
+
 @test "an agent's words cannot pass for a score, or steer the terminal" {
     agent <<<true
     play

@@ -12,6 +12,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* A file that starts with so many broken lines is something else. */
+enum { HOPELESS_LINES = 1000 };
+
 struct VkTally {
     GStringChunk *store;
     GPtrArray *entries, *sessions;
@@ -185,6 +188,9 @@ static char *decode_all(VkDecoder *decoder, VkLines *lines, bool named)
         cut = line ? problem && !decoder->line.document && *line == '{' : decoder->recognised;
         if (problem && broken++ == 0)
             first = g_strdup_printf("%s:%zu: %s", vk_lines_name(lines), number, problem);
+        if (broken == HOPELESS_LINES && broken == filled)
+            return g_strdup_printf("%s (nor are the next %d lines usable, so the rest is not read)", first,
+                                   HOPELESS_LINES - 1);
     }
     broken -= cut;
     if (cut)

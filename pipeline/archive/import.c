@@ -27,7 +27,7 @@ static char *sibling(const char *path, const char *name)
 static bool add_table_in(const char *folder, GPtrArray *tables)
 {
     g_autofree char *table = g_build_filename(folder, "result.csv", NULL);
-    if (!g_file_test(table, G_FILE_TEST_EXISTS))
+    if (!g_file_test(table, G_FILE_TEST_IS_REGULAR))
         return false;
     g_ptr_array_add(tables, g_steal_pointer(&table));
     return true;
@@ -132,7 +132,7 @@ static bool read_index(VkRow *manifest, const char *table, const char *name, GEr
     if (!path && !(path = sibling(table, "../runs.tsv")))
         return true;
     const char *const *required = VK_COLUMNS("run");
-    g_autoptr(VkReader) reader = vk_reader_open(path, required, error);
+    g_autoptr(VkReader) reader = vk_reader_open_file(path, required, error);
     if (!reader)
         return false;
     g_autoptr(GError) cause = NULL;

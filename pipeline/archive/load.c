@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SCORE_LIMIT = 1000000, LEDGER_LIMIT = 1 << 30, REASON_BYTES = 2000 };
+enum { SCORE_LIMIT = 1000000, REASON_BYTES = 2000 };
 
 const char *const vk_spend_columns[VK_SPENDS] = {"tokens", "cost_usd", "minutes"};
 
@@ -63,9 +63,9 @@ typedef struct {
 static VkReader *open_table(const VkArchive *archive, const Table *table, GError **error)
 {
     g_autofree char *path = g_build_filename(archive->folder, table->file, NULL);
-    if (is_finished(archive) && g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return vk_reader_open(path, table->required, error);
-    g_autofree char *text = vk_read_file(path, LEDGER_LIMIT, NULL, error);
+    if (is_finished(archive))
+        return vk_reader_open_file(path, table->required, error);
+    g_autofree char *text = vk_read_file(path, VK_TABLE_LIMIT, NULL, error);
     if (!text)
         return NULL;
     char *last = strrchr(text, '\n');
@@ -123,6 +123,7 @@ static const char *const score_fields[] = {
 
 typedef struct {
     GHashTable *failed; /* sources that failed on the rubric's shape, or when measured again */
+    GHashTable *roles;  /* from a role to its index in the archive's */
     const char *scoring_role;
     size_t in_ledger;
 } Findings;
@@ -276,20 +277,20 @@ static void take_event(VkArchive *archive, Record *record, void *data)
     }
 }
 
-static void take_message(VkArchive *archive, Record *record, void *data G_GNUC_UNUSED)
+static void take_message(VkArchive *archive, Record *record, void *data)
 {
     enum { MESSAGE_ROLE, MESSAGE_OUTPUT, MESSAGE_COST, MESSAGE_MODEL };
     const char *role = text_at(record, MESSAGE_ROLE), *model = text_at(record, MESSAGE_MODEL);
     const bool usual =
         g_str_equal(model, VK_NA) || g_str_has_prefix(model, vk_row_get(archive->manifest, "model"));
     g_autofree char *with_model = usual ? NULL : g_strdup_printf("%s (%s)", role, model);
-    role = usual ? role : with_model;
-    guint at = 0;
-    while (at < archive->roles->len &&
-           !g_str_equal(g_array_index(archive->roles, VkRoleSpend, at).role, role))
-        at++;
-    if (at == archive->roles->len)
-        g_array_append_vals(archive->roles, &(VkRoleSpend){.role = keep(archive, role)}, 1);
+    role = keep(archive, usual ? role : with_model);
+    GHashTable *roles = ((Findings *)data)->roles;
+    if (!g_hash_table_contains(roles, role)) {
+        g_hash_table_insert(roles, (char *)role, GUINT_TO_POINTER(archive->roles->len));
+        g_array_append_vals(archive->roles, &(VkRoleSpend){.role = role}, 1);
+    }
+    const guint at = GPOINTER_TO_UINT(g_hash_table_lookup(roles, role));
     VkRoleSpend *spend = &g_array_index(archive->roles, VkRoleSpend, at);
     spend->tokens += number_at(record, MESSAGE_OUTPUT);
     spend->cost_usd += number_at(record, MESSAGE_COST);
@@ -317,7 +318,8 @@ VkArchive *vk_archive_load(const char *folder, GError **error)
     }
 
     g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
-    Findings findings = {failed, VK_NA, 0};
+    g_autoptr(GHashTable) roles = g_hash_table_new(g_str_hash, g_str_equal);
+    Findings findings = {failed, roles, VK_NA, 0};
     const Table others[] = {
         {"run.tsv", VK_COLUMNS("format"),
          VK_COLUMNS("tokens", "cost_usd", "minutes", "scores", "peak_tflops"), check_numbers},

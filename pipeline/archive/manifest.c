@@ -35,16 +35,19 @@ bool vk_manifest_exists(const char *folder)
 VkRow *vk_manifest_read(const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "run.tsv", NULL);
-    g_autoptr(GPtrArray) rows = vk_read_rows(path, VK_COLUMNS("format", "method", "cycle", "state"), error);
-    if (!rows)
-        return NULL;
-    if (rows->len != 1)
-        vk_fail(error, "%s: has %u rows, and must have one", path, rows->len);
-    else if (vk_row_number(rows->pdata[0], "format") != 1)
-        vk_fail(error, "%s: its format, %s, needs a later release", path,
-                vk_row_get(rows->pdata[0], "format"));
+    const char *const *required = VK_COLUMNS("format", "method", "cycle", "state");
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(VkReader) reader = vk_reader_open_file(path, required, &cause);
+    g_autoptr(VkRow) row = reader && vk_reader_next(reader, &cause) ? vk_reader_row(reader) : NULL;
+    const bool more = row && vk_reader_next(reader, &cause);
+    if (cause)
+        vk_fail(error, "%s", cause->message);
+    else if (!row || more)
+        vk_fail(error, "%s: has %s rows, and must have one", path, more ? "several" : "0");
+    else if (vk_row_number(row, "format") != 1)
+        vk_fail(error, "%s: its format, %s, needs a later release", path, vk_row_get(row, "format"));
     else
-        return g_ptr_array_steal_index(rows, 0);
+        return g_steal_pointer(&row);
     return NULL;
 }
 

@@ -15,7 +15,7 @@ static void set_tflops(VkRow *status, const char *folder, const VkRow *manifest)
     g_autofree char *path = g_build_filename(folder, running ? "scores.tsv" : "final.tsv", NULL);
     static const char *const required[] = {"tier", "tflops", NULL};
     g_autoptr(GError) unreadable = NULL;
-    g_autoptr(VkReader) reader = vk_reader_open(path, required, &unreadable);
+    g_autoptr(VkReader) reader = vk_reader_open_file(path, required, &unreadable);
     while (reader && vk_reader_next(reader, &unreadable))
         if (g_str_equal(vk_reader_text(reader, vk_reader_column(reader, "tier")), "fp32-acc"))
             vk_row_set(status, "tflops",

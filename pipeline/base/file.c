@@ -94,8 +94,14 @@ int vk_open_log(const char *path, GError **error)
     const int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     const off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
     off_t whole = size;
-    for (char last = 0; whole > 0 && pread(fd, &last, 1, whole - 1) == 1 && last != '\n';)
-        whole--;
+    char block[4096];
+    for (const char *end = NULL; whole > 0 && !end;) {
+        const off_t start = MAX(whole - (off_t)sizeof block, 0);
+        if (pread(fd, block, (size_t)(whole - start), start) != whole - start)
+            break;
+        end = memrchr(block, '\n', (size_t)(whole - start));
+        whole = start + (end ? end + 1 - block : 0);
+    }
     if (fd >= 0 && (whole == size || ftruncate(fd, whole) == 0))
         return fd;
     vk_fail_errno(error, "%s", path);

@@ -5,8 +5,9 @@
 #include "base/record.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
-enum { TITLE_LINES = 20 };
+enum { TITLE_LINES = 20, QUOTED_LINES = 1000, QUOTED_MIB = 1 };
 
 struct VkReader {
     VkLines *lines;
@@ -18,6 +19,7 @@ struct VkReader {
     GString *joined; /* a record that spans lines */
     bool new_header;
     bool decimal_marks[2]; /* whether the table has shown a point, and a comma, to be its decimal mark */
+    bool searched[2];      /* whether the current record has been searched for each */
     size_t titles;         /* lines passed over before the first header */
     char *complaint;       /* about the one of them that came closest to being a header */
     size_t fewest_missing;
@@ -39,6 +41,22 @@ VkReader *vk_reader_open(const char *path, const char *const *required, GError *
 {
     VkLines *lines = vk_lines_open(path, error);
     return lines ? reader_new(lines, required) : NULL;
+}
+
+bool vk_check_table_file(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return vk_fail(error, "%s: not a regular file", path);
+    return status.st_size <= VK_TABLE_LIMIT ||
+           vk_fail(error, "%s: a table of over %d GiB", path, VK_TABLE_LIMIT >> 30);
+}
+
+VkReader *vk_reader_open_file(const char *path, const char *const *required, GError **error)
+{
+    return vk_check_table_file(path, error) ? vk_reader_open(path, required, error) : NULL;
 }
 
 VkReader *vk_reader_of_text(const char *name, const char *text, const char *const *required)
@@ -151,15 +169,17 @@ static bool split_record(VkReader *reader, const char *line, size_t length, GErr
     const size_t first = vk_lines_number(reader->lines);
     g_string_assign(reader->joined, line);
     g_autoptr(GError) cause = NULL;
-    for (int more = 0; more < 1000 && (line = vk_lines_next(reader->lines, &length, &cause)); more++) {
+    for (int more = 0; more < QUOTED_LINES && (line = vk_lines_next(reader->lines, &length, &cause));
+         more++) {
         g_string_append(g_string_append_c(reader->joined, '\n'), line);
-        if (reader->joined->len > VK_LINE_LIMIT)
+        if (reader->joined->len > QUOTED_MIB << 20)
             break;
         if (strchr(line, '"') && vk_record_split(&reader->record, reader->joined->str, reader->joined->len))
             return true;
     }
     return cause ? vk_fail(error, "%s", cause->message)
-                 : vk_fail(error, "%s:%zu: a quote is never closed", vk_lines_name(reader->lines), first);
+                 : vk_fail(error, "%s:%zu: a quote is never closed, or not within %d lines and %d MiB",
+                           vk_lines_name(reader->lines), first, QUOTED_LINES, QUOTED_MIB);
 }
 
 static bool check_width(const VkReader *reader, GError **error)
@@ -174,7 +194,7 @@ static bool check_width(const VkReader *reader, GError **error)
 
 bool vk_reader_next(VkReader *reader, GError **error)
 {
-    reader->new_header = false;
+    reader->new_header = reader->searched[0] = reader->searched[1] = false;
     g_autoptr(GError) cause = NULL;
     size_t length = 0;
     for (const char *line; (line = vk_lines_next(reader->lines, &length, &cause));) {
@@ -264,12 +284,13 @@ static bool may_group(const char *text, char mark)
 /* Whether another number, in this record or one that was asked about before, leaves no doubt. */
 static bool is_decimal_mark(VkReader *reader, char mark)
 {
-    bool *shown = &reader->decimal_marks[mark == ','];
-    for (int i = 0; !*shown && i < vk_reader_width(reader); i++) {
+    bool *shown = &reader->decimal_marks[mark == ','], *searched = &reader->searched[mark == ','];
+    for (int i = 0; !*shown && !*searched && i < vk_reader_width(reader); i++) {
         const char *text = vk_reader_text(reader, i);
         double number = 0;
         *shown = strchr(text, mark) && !may_group(text, mark) && !vk_parse_number(text, true, &number);
     }
+    *searched = true;
     return *shown;
 }
 
@@ -340,7 +361,7 @@ static GPtrArray *collect_rows(VkReader *reader, GError **error)
 
 GPtrArray *vk_read_rows(const char *path, const char *const *required, GError **error)
 {
-    g_autoptr(VkReader) reader = vk_reader_open(path, required, error);
+    g_autoptr(VkReader) reader = vk_reader_open_file(path, required, error);
     return reader ? collect_rows(reader, error) : NULL;
 }
 

@@ -11,6 +11,13 @@ typedef struct VkReader VkReader;
  * must outlive the reader). "-" is stdin. An empty input is a table without rows. */
 VkReader *vk_reader_open(const char *path, const char *const *required, GError **error);
 VkReader *vk_reader_of_text(const char *name, const char *text, const char *const *required);
+
+/* For a table that was found in a folder. It must be a regular file, since a named pipe would be waited on
+ * for ever, and within the limit. One that is missing passes the check. */
+enum { VK_TABLE_LIMIT = 1 << 30 };
+bool vk_check_table_file(const char *path, GError **error);
+VkReader *vk_reader_open_file(const char *path, const char *const *required, GError **error);
+
 void vk_reader_free(VkReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VkReader, vk_reader_free)
 
@@ -43,7 +50,7 @@ VkRow *vk_reader_row(VkReader *reader);
 /* As vk_fail, with the file and line of the current record in front. */
 bool vk_reader_fail(const VkReader *reader, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* A whole table as an array of VkRow. */
+/* A whole table, from a regular file or a text, as an array of VkRow. */
 GPtrArray *vk_read_rows(const char *path, const char *const *required, GError **error);
 GPtrArray *vk_parse_rows(const char *name, const char *text, const char *const *required, GError **error);
 

@@ -2,6 +2,7 @@
 
 #include "agent/decoder.h"
 #include "agent/session.h"
+#include "base/lines.h"
 #include "base/reader.h"
 #include "base/rubric.h"
 #include "launch/engine.h"
@@ -11,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { RECENT_BYTES = 4 << 20, MOST_BYTES = 32 << 20, SPEECH_LINES = 12, RESULT_LINES = 3 };
+enum { PIECE_BYTES = 4 << 20, SPEECH_LINES = 12, RESULT_LINES = 3 };
 
 /* A file that only grows, but for a cut last line that a resumed run removes. */
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     off_t done;
     char *header;
     double modified;
+    bool behind; /* the last piece was not all that there is */
 } Tail;
 
 struct VkNews {
@@ -28,7 +30,20 @@ struct VkNews {
     bool recent;
     int asked;
     GPtrArray *standing; /* the scores of the first tier whose sources have not failed since */
+    const VkRow *best;   /* of those, or NULL */
 };
+
+static void item_clear(void *item)
+{
+    g_free(((VkNewsItem *)item)->text);
+}
+
+static GArray *items_new(void)
+{
+    GArray *items = g_array_new(FALSE, FALSE, sizeof(VkNewsItem));
+    g_array_set_clear_func(items, item_clear);
+    return items;
+}
 
 static void G_GNUC_PRINTF(5, 6)
     add(VkNews *news, double time, const char *label, int lines, const char *format, ...)
@@ -40,39 +55,48 @@ static void G_GNUC_PRINTF(5, 6)
     g_array_append_val(news->items, item);
 }
 
-/* The whole lines that are new, or NULL. */
+/* The next piece of whole lines, or NULL. */
 static char *new_lines(Tail *tail, bool recent)
 {
-    const int fd = open(tail->path, O_RDONLY | O_CLOEXEC);
+    tail->behind = false;
+    const int fd = open(tail->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return NULL;
     struct stat status;
     fstat(fd, &status);
     tail->modified = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
     if (recent && tail->done == 0)
-        tail->done = MAX(status.st_size - RECENT_BYTES, 0);
-    const size_t room = (size_t)CLAMP(status.st_size - tail->done, 0, MOST_BYTES);
-    g_autofree char *text = g_malloc(room + 1);
-    const ssize_t got = pread(fd, text, room, tail->done);
-    close(fd);
-    char *end = got > 0 ? memrchr(text, '\n', (size_t)got) : NULL;
-    if (!end) {
-        tail->done += got == MOST_BYTES ? got : 0;
-        return NULL;
+        tail->done = MAX(status.st_size - PIECE_BYTES, 0);
+    const off_t left = MAX(status.st_size - tail->done, 0);
+    g_autofree char *text = NULL;
+    const char *end = NULL;
+    ssize_t got = 0;
+    for (off_t room = PIECE_BYTES; !end && got < left && room <= VK_LINE_LIMIT; room *= 2) {
+        text = g_realloc(text, (size_t)MIN(left, room));
+        got = pread(fd, text, (size_t)MIN(left, room), tail->done);
+        end = got > 0 ? memrchr(text, '\n', (size_t)got) : NULL;
     }
-    tail->done += end + 1 - text;
-    return g_utf8_make_valid(text, end + 1 - text);
+    close(fd);
+    const off_t taken = end ? end + 1 - text : got == VK_LINE_LIMIT ? got : 0;
+    tail->done += taken;
+    tail->behind = taken > 0 && got < left;
+    return end ? g_utf8_make_valid(text, taken) : NULL;
 }
 
-static GPtrArray *new_rows(Tail *tail)
+static GPtrArray *new_rows(Tail *tail, const char *const *required, GError **error)
 {
-    g_autofree char *lines = new_lines(tail, false);
-    if (!lines)
-        return g_ptr_array_new();
-    if (!tail->header)
-        tail->header = g_strndup(lines, strcspn(lines, "\n") + 1);
-    g_autofree char *table = g_strconcat(tail->header, lines, NULL);
-    return vk_parse_rows(tail->path, table, VK_COLUMNS("time"), NULL);
+    if (!vk_check_table_file(tail->path, error))
+        return NULL;
+    g_autoptr(GString) table = g_string_new(tail->header);
+    do {
+        g_autofree char *lines = new_lines(tail, false);
+        g_string_append(table, lines ?: "");
+    } while (tail->behind);
+    /* A ledger that gains a column has a new header in its middle. */
+    const char *later = g_strrstr(table->str, "\ntime\t"), *header = later ? later + 1 : table->str;
+    g_free(tail->header);
+    tail->header = g_strndup(header, strcspn(header, "\n") + 1);
+    return vk_parse_rows(tail->path, table->str, required, error);
 }
 
 static void from_agent(const VkEvent *event, void *data)
@@ -88,25 +112,28 @@ static void from_agent(const VkEvent *event, void *data)
         add(news, time, "gets", RESULT_LINES, "%s%s", who, text);
 }
 
-static const VkRow *best_of(const VkNews *news)
+static bool beats_best(const VkNews *news, const VkRow *score)
 {
-    const VkRow *best = NULL;
-    for (guint i = 0; i < news->standing->len; i++)
-        if (!best || vk_row_number(news->standing->pdata[i], "tflops") > vk_row_number(best, "tflops"))
-            best = news->standing->pdata[i];
-    return best;
+    return !news->best || vk_row_number(score, "tflops") > vk_row_number(news->best, "tflops");
 }
 
 /* A failure on another shape says nothing against a source. */
 static void strike_out(VkNews *news, const VkRow *failure)
 {
-    for (guint i = news->standing->len; i-- > 0;) {
+    const guint before = news->standing->len;
+    for (guint i = before; i-- > 0;) {
         bool same = true;
-        for (const char *const *name = VK_COLUMNS("sha", "m", "n", "k"); *name; name++)
-            same &= vk_row_is(news->standing->pdata[i], *name, vk_row_get(failure, *name));
+        for (const char *const *name = VK_COLUMNS("sha", "m", "n", "k"); same && *name; name++)
+            same = vk_row_is(news->standing->pdata[i], *name, vk_row_get(failure, *name));
         if (same)
             g_ptr_array_remove_index(news->standing, i);
     }
+    if (news->standing->len == before)
+        return;
+    news->best = NULL;
+    for (guint i = 0; i < news->standing->len; i++)
+        if (beats_best(news, news->standing->pdata[i]))
+            news->best = news->standing->pdata[i];
 }
 
 static void from_score(VkNews *news, const VkRow *score)
@@ -122,10 +149,12 @@ static void from_score(VkNews *news, const VkRow *score)
         return;
     }
     const bool first_tier = g_str_equal(tier, vk_tier_name(VK_TIER_FP32));
-    const VkRow *best = best_of(news);
-    const bool record = first_tier && (!best || tflops > vk_row_number(best, "tflops"));
+    const bool record = first_tier && beats_best(news, score);
     if (first_tier)
-        g_ptr_array_add(news->standing, vk_row_pick(score, NULL));
+        g_ptr_array_add(news->standing,
+                        vk_row_pick(score, VK_COLUMNS("sha", "m", "n", "k", "number", "version", "tflops")));
+    if (record)
+        news->best = news->standing->pdata[news->standing->len - 1];
     add(news, time, "SCORE", 1, "v%s %.4g TFLOPS, %s%s", version, tflops, tier,
         record ? ": the best so far" : "");
 }
@@ -179,6 +208,7 @@ VkNews *vk_news_new(const char *folder, bool recent)
                      .stream.path = g_build_filename(folder, "logs", VK_STREAM_NAME, NULL),
                      .output.path = g_build_filename(folder, "logs", "stdout.txt", NULL),
                      .decoder = vk_decoder_new(from_agent, news),
+                     .items = items_new(),
                      .standing = g_ptr_array_new_with_free_func((GDestroyNotify)vk_row_free),
                      .recent = recent};
     return news;
@@ -192,13 +222,9 @@ void vk_news_free(VkNews *news)
         g_free(tails[i]->header);
     }
     vk_decoder_free(news->decoder);
+    g_array_unref(news->items);
     g_ptr_array_unref(news->standing);
     g_free(news);
-}
-
-static void item_clear(void *item)
-{
-    g_free(((VkNewsItem *)item)->text);
 }
 
 static int by_time(const void *a, const void *b)
@@ -207,25 +233,60 @@ static int by_time(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-GArray *vk_news_take(VkNews *news)
+static bool read_ledgers(VkNews *news, GError **error)
 {
-    news->items = g_array_new(FALSE, FALSE, sizeof(VkNewsItem));
-    g_array_set_clear_func(news->items, item_clear);
-    g_autoptr(GPtrArray) events = new_rows(&news->events);
+    g_autoptr(GPtrArray) events = new_rows(&news->events, VK_COLUMNS("time", "event"), error);
+    g_autoptr(GPtrArray) scores =
+        events ? new_rows(&news->scores, VK_COLUMNS("time", "verdict"), error) : NULL;
+    if (!scores)
+        return false;
     for (guint i = 0; i < events->len; i++)
         from_event(news, events->pdata[i]);
-    g_autoptr(GPtrArray) scores = new_rows(&news->scores);
     for (guint i = 0; i < scores->len; i++)
         from_score(news, scores->pdata[i]);
     for (guint i = 0; i < events->len; i++)
         if (vk_row_is(events->pdata[i], "event", "void"))
             take_void(news, events->pdata[i]);
-    for (char *lines; (lines = new_lines(&news->stream, news->recent)); g_free(lines))
-        vk_decode_bytes(news->decoder, lines, strlen(lines));
-    for (char *output; (output = new_lines(&news->output, news->recent)); g_free(output))
-        add(news, news->output.modified, "says", SPEECH_LINES, "%s", output);
+    return true;
+}
+
+/* What the ledgers tell of a later time than the agent's output has reached waits for the next piece. */
+static GArray *take_due(VkNews *news, guint first_of_agent)
+{
+    double reached = vk_news_behind(news) ? -INFINITY : INFINITY;
+    for (guint i = first_of_agent; i < news->items->len; i++)
+        reached = fmax(reached, g_array_index(news->items, VkNewsItem, i).time);
     g_array_sort(news->items, by_time);
-    return g_steal_pointer(&news->items);
+    GArray *due = g_steal_pointer(&news->items);
+    guint count = due->len;
+    while (count > 0 && g_array_index(due, VkNewsItem, count - 1).time > reached)
+        count--;
+    news->items = items_new();
+    for (guint i = count; i < due->len; i++) {
+        VkNewsItem *item = &g_array_index(due, VkNewsItem, i);
+        g_array_append_vals(news->items, item, 1);
+        item->text = NULL;
+    }
+    return g_array_set_size(due, count);
+}
+
+GArray *vk_news_take(VkNews *news, GError **error)
+{
+    if (!read_ledgers(news, error))
+        return NULL;
+    const guint first_of_agent = news->items->len;
+    g_autofree char *lines = new_lines(&news->stream, news->recent);
+    if (lines)
+        vk_decode_bytes(news->decoder, lines, strlen(lines));
+    g_autofree char *output = news->stream.behind ? NULL : new_lines(&news->output, news->recent);
+    if (output)
+        add(news, news->output.modified, "says", SPEECH_LINES, "%s", output);
+    return take_due(news, first_of_agent);
+}
+
+bool vk_news_behind(const VkNews *news)
+{
+    return news->stream.behind || news->output.behind;
 }
 
 /* The budget does not count what a run has inherited. */
@@ -249,7 +310,7 @@ char *vk_news_standing(const VkNews *news, const VkRow *manifest, bool alive)
         alive || !vk_row_is(manifest, "state", "running") ? vk_row_get(manifest, "state") : "killed");
     if (!vk_row_is(manifest, "stop_reason", VK_NA))
         g_string_append_printf(line, " (%s)", vk_row_get(manifest, "stop_reason"));
-    const VkRow *best = best_of(news);
+    const VkRow *best = news->best;
     if (best)
         g_string_append_printf(line, "; best %.4g TFLOPS (v%s)", vk_row_number(best, "tflops"),
                                vk_row_get(best, "version"));

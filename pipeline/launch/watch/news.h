@@ -19,8 +19,11 @@ VkNews *vk_news_new(const char *folder, bool recent);
 void vk_news_free(VkNews *news);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VkNews, vk_news_free)
 
-/* An array of VkNewsItem, in order of time. */
-GArray *vk_news_take(VkNews *news);
+/* An array of VkNewsItem, in order of time. A long past comes in pieces. */
+GArray *vk_news_take(VkNews *news, GError **error);
+
+/* Whether another piece is waiting. */
+bool vk_news_behind(const VkNews *news);
 
 /* One line: the state, the best score, and what is left of the budget. */
 char *vk_news_standing(const VkNews *news, const VkRow *manifest, bool alive);

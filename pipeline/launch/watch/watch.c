@@ -44,15 +44,19 @@ static void print_item(const VkNewsItem *item, bool full)
     }
 }
 
-/* True if there was a score among them. */
-static bool print_items(const GArray *items, int most, bool full)
+/* Of the first piece only the last `most` items, unless that is negative. True if there was a score. */
+static bool print_news(VkNews *news, int most, bool full)
 {
     bool scored = false;
-    for (guint i = most < 0 ? 0 : items->len - MIN(items->len, (guint)most); i < items->len; i++) {
-        const VkNewsItem *item = &g_array_index(items, VkNewsItem, i);
-        print_item(item, full);
-        scored |= g_str_equal(item->label, "SCORE");
-    }
+    do {
+        g_autoptr(GArray) items = vk_news_take(news, NULL);
+        for (guint i = most < 0 ? 0 : items->len - MIN(items->len, (guint)most); i < items->len; i++) {
+            const VkNewsItem *item = &g_array_index(items, VkNewsItem, i);
+            print_item(item, full);
+            scored |= g_str_equal(item->label, "SCORE");
+        }
+        most = -1;
+    } while (vk_news_behind(news));
     return scored;
 }
 
@@ -71,16 +75,15 @@ void vk_watch(const char *folder, VkWatchOptions options)
     for (bool first = true;; first = false) {
         /* Asked first, so that nothing is missed of a run that ends meanwhile. */
         const bool alive = vk_run_is_alive(folder), last = !alive || !options.follow;
-        g_autoptr(GArray) items = vk_news_take(news);
         g_autoptr(VkRow) manifest = vk_manifest_read(folder, NULL);
-        g_autofree char *words = vk_news_standing(news, manifest, alive);
-        g_autofree char *standing = vk_printable(words);
 
         /* On a terminal the standing stays below the rest. */
         const int width = terminal_width();
         if (width)
             fputs("\r\033[K", stdout);
-        const bool scored = print_items(items, first ? options.backlog : -1, options.full);
+        const bool scored = print_news(news, first ? options.backlog : -1, options.full);
+        g_autofree char *words = vk_news_standing(news, manifest, alive);
+        g_autofree char *standing = vk_printable(words);
         if (last || (!width && (first || scored)))
             printf("-- %s\n", standing);
         else if (width && fputs("-- ", stdout) >= 0)
