@@ -11,9 +11,11 @@ enum { RUN_LIMIT = 100000, METHOD_LIMIT = 200 };
 static void tidy(VkRow *run)
 {
     for (size_t i = 0; i < vk_row_width(run); i++) {
-        g_autofree char *plain = g_utf8_normalize(vk_row_get(run, vk_row_name(run, i)), -1, G_NORMALIZE_NFKC);
-        if (plain)
-            vk_row_set(run, vk_row_name(run, i), g_strstrip(plain));
+        const char *value = vk_row_get(run, vk_row_name(run, i));
+        g_autofree char *plain = g_utf8_validate(value, -1, NULL)
+                                     ? g_utf8_normalize(value, -1, G_NORMALIZE_NFKC)
+                                     : g_strdup(value);
+        vk_row_set(run, vk_row_name(run, i), g_strstrip(plain));
     }
 }
 

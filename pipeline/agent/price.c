@@ -5,46 +5,62 @@
 
 #include <math.h>
 
-typedef struct {
-    const char *model;                                          /* interned */
-    double over, input, output, cache_read, write_5m, write_1h; /* dollars for a million tokens */
-} Price;
+enum { PRICE_LIMIT = 10000 };
 
-static double rate_of(VkReader *reader, const char *column)
+static bool read_price(VkReader *reader, VkPrice *price, GError **error)
 {
-    double rate;
-    vk_reader_number(reader, vk_reader_column(reader, column), &rate, NULL);
-    if (rate < 0)
-        vk_reader_fail(reader, NULL, "%s is negative", column);
-    return rate;
+    const char *const *names =
+        VK_COLUMNS("over", "input", "output", "cache_read", "cache_write_5m", "cache_write_1h");
+    double *const rates[] = {&price->over,       &price->input,    &price->output,
+                             &price->cache_read, &price->write_5m, &price->write_1h};
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        if (!vk_reader_number(reader, vk_reader_column(reader, names[i]), rates[i], error))
+            return false;
+        if (*rates[i] < 0 || *rates[i] > 1e12)
+            return vk_reader_fail(reader, error, "%s is %s", names[i],
+                                  *rates[i] < 0 ? "negative" : "too large");
+    }
+    g_autofree char *model = g_strstrip(g_strdup(vk_reader_text(reader, vk_reader_column(reader, "model"))));
+    price->model = g_intern_string(model);
+    price->over = fmax(price->over, 0);
+    if (isnan(price->input + price->output + price->cache_read))
+        return vk_reader_fail(reader, error, "input, output and cache_read each need a price");
+    return price->over == 0 || price->over >= 1000 ||
+           vk_reader_fail(reader, error, "over is in tokens, with no mark between the thousands");
+}
+
+static bool add_price(GArray *prices, const VkReader *reader, VkPrice price, GError **error)
+{
+    for (guint i = 0; i < prices->len; i++) {
+        const VkPrice *other = &g_array_index(prices, VkPrice, i);
+        if (other->model == price.model && other->over == price.over)
+            return vk_reader_fail(reader, error, "a second price for %s", price.model);
+    }
+    g_array_append_val(prices, price);
+    return prices->len <= PRICE_LIMIT || vk_reader_fail(reader, error, "more than %d prices", PRICE_LIMIT);
+}
+
+GArray *vk_prices_read(const char *path, GError **error)
+{
+    const char *const *columns =
+        VK_COLUMNS("model", "input", "output", "cache_read", "cache_write_5m", "cache_write_1h");
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(VkReader) reader = vk_reader_open_file(path, columns, &cause);
+    g_autoptr(GArray) prices = g_array_new(FALSE, FALSE, sizeof(VkPrice));
+    for (VkPrice price; !cause && vk_reader_next(reader, &cause) && read_price(reader, &price, &cause);)
+        add_price(prices, reader, price, &cause);
+    if (!cause)
+        return g_steal_pointer(&prices);
+    vk_fail(error, "%s", cause->message);
+    return NULL;
 }
 
 static const GArray *price_list(void)
 {
     static GArray *prices;
-    if (prices)
-        return prices;
-    prices = g_array_new(FALSE, FALSE, sizeof(Price));
-    g_autofree char *path = vk_seed_path("prices.tsv");
-    const char *const *columns =
-        VK_COLUMNS("model", "input", "output", "cache_read", "cache_write_5m", "cache_write_1h");
-    g_autoptr(VkReader) reader = vk_reader_open(path, columns, NULL);
-    while (vk_reader_next(reader, NULL)) {
-        const Price price = {g_intern_string(vk_reader_text(reader, vk_reader_column(reader, "model"))),
-                             fmax(rate_of(reader, "over"), 0),
-                             rate_of(reader, "input"),
-                             rate_of(reader, "output"),
-                             rate_of(reader, "cache_read"),
-                             rate_of(reader, "cache_write_5m"),
-                             rate_of(reader, "cache_write_1h")};
-        if (isnan(price.input + price.output + price.cache_read))
-            vk_reader_fail(reader, NULL, "input, output and cache_read each need a price");
-        if (price.over > 0 && price.over < 1000)
-            vk_reader_fail(reader, NULL, "over is in tokens, with no mark between the thousands");
-        for (const Price *other = (Price *)prices->data; other < (Price *)prices->data + prices->len; other++)
-            if (other->model == price.model && other->over == price.over)
-                vk_reader_fail(reader, NULL, "a second price for %s", price.model);
-        g_array_append_val(prices, price);
+    if (!prices) {
+        g_autofree char *path = vk_seed_path("prices.tsv");
+        prices = vk_prices_read(path, NULL);
     }
     return prices;
 }
@@ -73,12 +89,12 @@ bool vk_model_is(const char *served, const char *model)
     return g_str_equal(served, model) || vk_model_family(served) == vk_model_family(model);
 }
 
-static const Price *price_of(const char *interned, int64_t prompt)
+static const VkPrice *price_of(const char *interned, int64_t prompt)
 {
     const GArray *prices = price_list();
-    const Price *found = NULL;
+    const VkPrice *found = NULL;
     for (guint i = 0; i < prices->len; i++) {
-        const Price *price = &g_array_index(prices, Price, i);
+        const VkPrice *price = &g_array_index(prices, VkPrice, i);
         if (price->model == interned && (price->over == 0 || price->over < (double)prompt) &&
             (!found || price->over > found->over))
             found = price;
@@ -95,7 +111,8 @@ double vk_price_cost(const char *model, const VkUsage *usage, int64_t prompt)
 {
     if (!model)
         return NAN;
-    const Price *price = price_of(g_intern_string(model), prompt) ?: price_of(vk_model_family(model), prompt);
+    const VkPrice *price =
+        price_of(g_intern_string(model), prompt) ?: price_of(vk_model_family(model), prompt);
     if (!price)
         return NAN;
     const int64_t hourly = MIN(usage->cache_write_1h, usage->cache_write);

@@ -4,6 +4,14 @@
 
 #include "agent/event.h"
 
+typedef struct {
+    const char *model;                                          /* interned */
+    double over, input, output, cache_read, write_5m, write_1h; /* dollars for a million tokens */
+} VkPrice;
+
+/* An array of VkPrice. */
+GArray *vk_prices_read(const char *path, GError **error);
+
 /* Whether the list has this model. A dollar budget for one that it lacks must be refused. */
 bool vk_price_known(const char *model);
 

@@ -7,47 +7,80 @@
 
 static const char *const tier_names[] = {"fp32-acc", "relaxed", "fp16-acc", VK_NA};
 
-static double positive(VkReader *reader, const char *name, bool zero_allowed)
+/* These four keep the first failure, and need a place for it. */
+static double positive(VkReader *reader, const char *name, bool zero_allowed, GError **cause)
 {
     double value = NAN;
-    vk_reader_number(reader, vk_reader_column(reader, name), &value, NULL);
-    if (!(value >= 0 && value <= G_MAXINT) || (value == 0 && !zero_allowed))
-        vk_reader_fail(reader, NULL, "column '%s' needs a positive number", name);
-    return value;
+    if (!*cause && vk_reader_number(reader, vk_reader_column(reader, name), &value, cause) &&
+        (!(value >= 0 && value <= G_MAXINT) || (value == 0 && !zero_allowed)))
+        vk_reader_fail(reader, cause, "column '%s' needs a positive number", name);
+    return *cause ? 0 : value;
 }
 
-static int count(VkReader *reader, const char *name, bool zero_allowed)
+static int count(VkReader *reader, const char *name, bool zero_allowed, GError **cause)
 {
-    const double value = positive(reader, name, zero_allowed);
+    const double value = positive(reader, name, zero_allowed, cause);
     if (value != floor(value))
-        vk_reader_fail(reader, NULL, "column '%s' needs a whole number", name);
+        vk_reader_fail(reader, cause, "column '%s' needs a whole number", name);
     return (int)value;
 }
 
-static const char *one_of(VkReader *reader, const char *name, const char *first, const char *second)
+static const char *one_of(VkReader *reader, const char *name, const char *first, const char *second,
+                          GError **cause)
 {
-    g_autofree char *value =
-        g_strstrip(g_ascii_strdown(vk_reader_text(reader, vk_reader_column(reader, name)), -1));
-    if (!g_str_equal(value, first) && !g_str_equal(value, second))
-        vk_reader_fail(reader, NULL, "column '%s' is '%s', not %s or %s", name, value, first, second);
-    return g_str_equal(value, first) ? first : second;
+    const int column = vk_reader_column(reader, name);
+    const int choice = vk_reader_choice(reader, column, VK_COLUMNS(first, second));
+    if (choice < 0 && !*cause)
+        vk_reader_fail(reader, cause, "column '%s' is '%.60s', not %s or %s", name,
+                       vk_reader_text(reader, column), first, second);
+    return choice == 0 ? first : second;
 }
 
-static VkTask read_task(VkReader *reader)
+static VkTask read_task(VkReader *reader, GError **cause)
 {
     VkTask task = {
-        .backend = one_of(reader, "backend", "cpu", "cuda"),
-        .type = one_of(reader, "float", "f16", "f32"),
-        .shape = {count(reader, "m", false), count(reader, "n", false), count(reader, "k", false)},
-        .warmup = count(reader, "warmup", true),
-        .iters = count(reader, "iters", false),
-        .tensor_cores = g_str_equal(one_of(reader, "tensor_cores", "yes", "no"), "yes"),
+        .backend = one_of(reader, "backend", "cpu", "cuda", cause),
+        .type = one_of(reader, "float", "f16", "f32", cause),
+        .shape = {count(reader, "m", false, cause), count(reader, "n", false, cause),
+                  count(reader, "k", false, cause)},
+        .warmup = count(reader, "warmup", true, cause),
+        .iters = count(reader, "iters", false, cause),
+        .tensor_cores = g_str_equal(one_of(reader, "tensor_cores", "yes", "no", cause), "yes"),
     };
-    if (g_str_equal(task.backend, "cpu") && g_str_equal(task.type, "f16"))
-        vk_reader_fail(reader, NULL, "the cpu back end has no f16");
+    if (!*cause && g_str_equal(task.backend, "cpu") && g_str_equal(task.type, "f16"))
+        vk_reader_fail(reader, cause, "the cpu back end has no f16");
     for (VkTier tier = 0; tier < VK_TIER_NONE; tier++)
-        task.norm_bound[tier] = positive(reader, tier_names[tier], false);
+        task.norm_bound[tier] = positive(reader, tier_names[tier], false, cause);
     return task;
+}
+
+static const VkTask *find_among(const GArray *tasks, const char *backend, const char *type)
+{
+    for (guint i = 0; i < tasks->len; i++) {
+        const VkTask *task = &g_array_index(tasks, VkTask, i);
+        if (g_str_equal(task->backend, backend) && (!type || g_str_equal(task->type, type)))
+            return task;
+    }
+    return NULL;
+}
+
+GArray *vk_rubric_read(const char *path, GError **error)
+{
+    const char *const *columns = VK_COLUMNS("backend", "float", "m", "n", "k", "warmup", "iters",
+                                            "tensor_cores", "fp32-acc", "relaxed", "fp16-acc");
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(VkReader) reader = vk_reader_open_file(path, columns, &cause);
+    g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(VkTask));
+    while (!cause && vk_reader_next(reader, &cause)) {
+        const VkTask task = read_task(reader, &cause);
+        if (!cause && find_among(tasks, task.backend, task.type))
+            vk_reader_fail(reader, &cause, "a second task for %s %s", task.backend, task.type);
+        g_array_append_val(tasks, task);
+    }
+    if (!cause)
+        return g_steal_pointer(&tasks);
+    vk_fail(error, "%s", cause->message);
+    return NULL;
 }
 
 static const GArray *rubric(void)
@@ -55,29 +88,14 @@ static const GArray *rubric(void)
     static GArray *tasks;
     if (!tasks) {
         g_autofree char *path = vk_seed_path("tasks.tsv");
-        const char *const *columns = VK_COLUMNS("backend", "float", "m", "n", "k", "warmup", "iters",
-                                                "tensor_cores", "fp32-acc", "relaxed", "fp16-acc");
-        g_autoptr(VkReader) reader = vk_reader_open(path, columns, NULL);
-        tasks = g_array_new(FALSE, FALSE, sizeof(VkTask));
-        while (vk_reader_next(reader, NULL)) {
-            const VkTask task = read_task(reader);
-            if (vk_task_find(task.backend, task.type))
-                vk_reader_fail(reader, NULL, "a second task for %s %s", task.backend, task.type);
-            g_array_append_val(tasks, task);
-        }
+        tasks = vk_rubric_read(path, NULL);
     }
     return tasks;
 }
 
 const VkTask *vk_task_find(const char *backend, const char *type)
 {
-    const GArray *tasks = rubric();
-    for (guint i = 0; i < tasks->len; i++) {
-        const VkTask *task = &g_array_index(tasks, VkTask, i);
-        if (g_str_equal(task->backend, backend) && (!type || g_str_equal(task->type, type)))
-            return task;
-    }
-    return NULL;
+    return find_among(rubric(), backend, type);
 }
 
 const VkTask *vk_task_require(const char *backend, const char *type, GError **error)

@@ -20,6 +20,9 @@ typedef struct {
     double norm_bound[VK_TIER_NONE];
 } VkTask;
 
+/* An array of VkTask. */
+GArray *vk_rubric_read(const char *path, GError **error);
+
 /* The task of a back end; a NULL `type` gives its first. NULL if the rubric has none. Dies on a bad rubric.
  */
 const VkTask *vk_task_find(const char *backend, const char *type);

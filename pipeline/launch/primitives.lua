@@ -278,7 +278,7 @@ local function read(path)
     insist(loading, "files must be loaded at the top of the runbook, not under run()", 1)
     local text, where = read_file(path)
     insist(text, ("%s: %s"):format(path, where), 1)
-    return (text:gsub("^\u{FEFF}", ""):gsub("\r\n", "\n")), where
+    return text, where
 end
 
 function vk.text(path)
@@ -312,18 +312,23 @@ local function fill(section, values)
 end
 
 function vk.prompts(path)
-    local prompts, section, number = {}, { text = "" }, 0
-    for line in (read(path):gsub("%s*$", "") .. "\n"):gmatch("(.-)\n") do
+    local prompts, sections, lines, number = {}, {}, {}, 0
+    for line in (read(path):match("^.*%S") or ""):gmatch("[^\n]*") do
         number = number + 1
         local name = line:match("^=== *([%w_]+)%s*$")
         if name then
             if prompts[name] then error(("%s:%d: a second section '%s'"):format(path, number, name), 0) end
-            local own = { path = path, line = number, text = "" }
-            section.text, section = section.text:gsub("\n+$", "\n"), own
-            prompts[name] = function(values) return fill(own, values) end
+            local section = { path = path, line = number }
+            lines = {}
+            sections[section] = lines
+            prompts[name] = function(values) return fill(section, values) end
         else
-            section.text = section.text .. line .. "\n"
+            lines[#lines + 1] = line .. "\n"
         end
+    end
+    for section, own in next, sections do
+        while #own > 1 and own[#own] == "\n" do own[#own] = nil end
+        section.text = table.concat(own)
     end
     inside.prompts[path] = prompts
     return setmetatable(prompts, {

@@ -1,6 +1,7 @@
 #include "launch/runbook.h"
 
 #include "base/file.h"
+#include "base/lines.h"
 #include "base/paths.h"
 #include "base/time.h"
 #include "launch/tree.h"
@@ -59,12 +60,11 @@ static int host_read(lua_State *lua)
         return refuse(lua, "not a path inside the folder of runbooks");
     g_autofree char *path = locate(runbook_of(lua), relative);
     g_autoptr(GError) error = NULL;
-    size_t size = 0;
-    g_autofree char *text = vk_read_file(path, FILE_LIMIT, &size, &error);
+    g_autofree char *text = vk_read_text(path, FILE_LIMIT, &error);
     if (!text)
         return refuse(lua, error->message);
     g_tree_insert(runbook_of(lua)->files, g_strdup(relative), g_strdup(path));
-    lua_pushlstring(lua, text, size);
+    lua_pushstring(lua, text);
     lua_pushstring(lua, path);
     return 2;
 }

@@ -4,18 +4,15 @@
 #include "base/paths.h"
 #include "base/rubric.h"
 
+enum { TEXT_LIMIT = 16 << 20 };
+
 char *vk_seed_text(const char *name)
 {
     g_autofree char *path = vk_seed_path(name);
-    VkLines *lines = vk_lines_open(path, NULL);
-    GString *text = g_string_new(NULL);
-    size_t length = 0;
-    for (const char *line; (line = vk_lines_next(lines, &length, NULL));)
-        g_string_append_printf(text, "%s\n", line);
-    vk_lines_free(lines);
-    if (!text->len)
+    char *text = vk_read_text(path, TEXT_LIMIT, NULL);
+    if (!*text)
         vk_die("%s is empty", path);
-    return g_string_free(text, FALSE);
+    return text;
 }
 
 char *vk_manual_template(const char *backend)
