@@ -1,0 +1,92 @@
+/* What passes through the proxy: an input that starts with P is a request, any other a response. */
+#include "support.h"
+
+#include "agent/adapter.h"
+#include "agent/meter.h"
+#include "agent/screen.h"
+#include "base/file.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static VkScreening screen(const VkAgent *agent, const GString *text, bool in_pieces, GString *request)
+{
+    VkScreening screening = VK_SCREEN_MORE;
+    const char *why = NULL;
+    for (size_t done = 0, piece; done < text->len && screening == VK_SCREEN_MORE; done += piece) {
+        piece = in_pieces && done == 0 ? text->len / 2 + 1 : text->len - done;
+        g_string_append_len(request, text->str + done, (gssize)piece);
+        screening = vk_screen(agent, agent->model, request, &why);
+    }
+    g_assert_true((screening == VK_SCREEN_REFUSE) == (why != NULL));
+    return screening;
+}
+
+static void check_request(const VkAgent *agent, const uint8_t *data, size_t size)
+{
+    /* A mutation would hardly ever keep the length right, so LENGTH stands for it. */
+    g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)size);
+    const uint8_t *end = memmem(data, size, "\r\n\r\n", 4);
+    g_autofree char *length = g_strdup_printf("%06zu", end ? (size_t)(data + size - end) - 4 : 0);
+    g_string_replace(text, "LENGTH", length, 1);
+
+    g_autoptr(GString) whole = g_string_new(NULL), in_pieces = g_string_new(NULL);
+    const VkScreening screening = screen(agent, text, false, whole);
+    g_assert_cmpint(screening, ==, screen(agent, text, true, in_pieces));
+    if (screening == VK_SCREEN_PASS) {
+        g_assert_true(g_string_equal(whole, in_pieces));
+        g_assert_true(whole->len <= text->len && memcmp(whole->str, text->str, whole->len) == 0);
+    }
+}
+
+static void describe(const VkEvent *event, void *out)
+{
+    const VkUsage *usage = &event->usage;
+    g_string_append_printf(out, "\n%d %s %d %" PRId64 " %" PRId64 " %" PRId64, event->kind,
+                           event->model ?: "-", event->estimate, usage->input, usage->output,
+                           usage->cache_read);
+}
+
+/* What goes on to the CLI, and then what the meter made of it. Each line of its record must read back. */
+static GString *meter(const VkAgent *agent, const uint8_t *data, size_t size, bool in_pieces)
+{
+    const VkCli cli = {.agent = agent, .login = "key", .credential = "the-credential"};
+    const int fd = vk_memory_file(NULL, 0);
+    VkMeter *meter =
+        vk_meter_new(&cli, &(VkRequest){.resume = "s", .role = "worker", .model = agent->model}, fd);
+    GString *out = g_string_new(NULL);
+    VkExchange *exchange = vk_exchange_begin(meter);
+    for (size_t done = 0, piece; done < size; done += piece) {
+        piece = in_pieces ? fuzz_piece(data, size, done) : size;
+        vk_exchange_feed(exchange, (const char *)data + done, piece, out);
+    }
+    vk_exchange_end(exchange, size % 4 == 0, out);
+    g_assert_cmpuint(out->len, ==, size);
+    const VkMeterState state = vk_meter_state(meter);
+    g_string_append_printf(out, "%d %d %s", state.replies, state.ending, state.reason);
+    vk_meter_stop(meter, false);
+    vk_meter_free(meter);
+
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autofree char *record = vk_read_file(path, SIZE_MAX, NULL, NULL);
+    close(fd);
+    g_autoptr(VkDecoder) decoder = vk_decoder_new(describe, out);
+    for (const char *line = record, *end; (end = strchr(line, '\n')); line = end + 1)
+        g_assert_cmpstr(vk_decode_line(decoder, line, (size_t)(end - line)), ==, NULL);
+    return out;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const VkAgent *agent = memmem(data, size, "gemini", 6) ? &vk_gemini
+                           : memmem(data, size, "gpt", 3)  ? &vk_codex
+                                                           : &vk_claude;
+    if (size > 0 && *data == 'P') {
+        check_request(agent, data, size);
+    } else {
+        g_autoptr(GString) whole = meter(agent, data, size, false),
+                           in_pieces = meter(agent, data, size, true);
+        g_assert_true(g_string_equal(whole, in_pieces));
+    }
+    return 0;
+}
