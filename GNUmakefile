@@ -29,3 +29,5 @@ help:
 ## clean: remove what was built; results stay
 clean:
 	rm -rf .build $(TOOLS)
+
+include pipeline/variables.mk

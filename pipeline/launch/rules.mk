@@ -17,7 +17,7 @@ RUN_OPTIONS := METHOD:method CYCLE:cycle SET:set RESULTS:results RUN:run FROM:fr
     BUDGET_SCORES:budget-scores BUDGET_TOKENS:budget-tokens BUDGET_USD:budget-usd
 export $(foreach pair,$(RUN_OPTIONS),$(firstword $(subst :, ,$(pair))))
 option = $(if $($(word 1,$1)),--$(word 2,$1)="$$$(word 1,$1)")
-flag = $(if $(filter-out 0 no,$($1)),$2)
+flag = $(if $(filter-out 0 no false,$($1)),$2)
 VK_RUN = $(BIN)/vk-run $(foreach pair,$(RUN_OPTIONS),$(call option,$(subst :, ,$(pair))))
 
 .PHONY: run stop finish watch repro status methods
@@ -26,7 +26,7 @@ VK_RUN = $(BIN)/vk-run $(foreach pair,$(RUN_OPTIONS),$(call option,$(subst :, ,$
 run: all
 	@exec $(VK_RUN) $(call flag,DETACH,--detach) $(call flag,DRY,--dry-run)
 
-## watch: follow a run live (same METHOD, CYCLE and AGENT, or RUN)
+## watch: follow a run live (the only one running, or by METHOD, CYCLE and AGENT, or RUN)
 watch: all
 	@folder=$$($(VK_RUN) --find) && exec $(BIN)/vk-watch "$$folder"
 

@@ -1,0 +1,38 @@
+# Checks the variables on the command line and in config.mk. It is read last, by the checkout's make and the installed one.
+# Make accepts any name, so a misspelt BUDGET_USD or DRY would spend money without a word.
+names_of = $(foreach pair,$1,$(firstword $(subst :, ,$(pair))))
+
+TAKES_run := $(call names_of,$(RUN_OPTIONS)) DETACH DRY
+TAKES_campaign := $(filter-out METHOD CYCLE RUN FROM,$(TAKES_run)) $(call names_of,$(CAMPAIGN_OPTIONS)) SLURM STOP
+# These take the line that started the run. They have no dry run.
+$(foreach goal,stop finish repro,$(eval TAKES_$(goal) := $(filter-out DRY,$(TAKES_run))))
+KNOWN := $(sort $(TAKES_run) $(TAKES_campaign) RUNS BASELINE DIFFERENCE EXPORT)
+$(foreach goal,watch status methods doctor report export,$(eval TAKES_$(goal) := $(KNOWN)))
+
+FOR_TOOLS := VK_% CUDA_VISIBLE_DEVICES %_BASE_URL SSL_CERT_FILE PATH TMPDIR
+FOR_BUILD := CC CXX CFLAGS CPPFLAGS LDFLAGS LDLIBS CUDA_HOME V SANITIZE BIN PREFIX DESTDIR TESTS FILES BENCHES
+
+GIVEN := $(foreach name,$(.VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
+CONFIGURED := $(if $(wildcard config.mk),$(shell \
+    sed -nE 's/^(\xef\xbb\xbf)?\s*((export|override)\s+)*([[:alnum:]_-]+)\s*[:?+!]*=.*/\4/p' config.mk))
+
+# A comment after a value leaves blanks at its end, and only bash expands a ~ that follows an equals sign.
+$(foreach name,$(filter $(KNOWN) $(FOR_TOOLS),$(GIVEN) $(CONFIGURED)), \
+    $(if $(filter .,$(lastword $(value $(name)).)),$(eval override $(name) := $$(strip $$($(name))))) \
+    $(if $(filter ~/%,$(firstword $(value $(name)))),$(eval override $(name) := $$(patsubst ~/%,$$(HOME)/%,$$($(name))))) \
+    $(eval export $(name)))
+
+TAKEN := $(sort $(foreach goal,$(MAKECMDGOALS),$(TAKES_$(goal))))
+ifdef TAKEN
+  $(foreach name,$(filter %_API_KEY %_OAUTH_TOKEN,$(GIVEN) $(CONFIGURED)), \
+      $(error $(name) is taken only from the environment: export it in the shell))
+  $(foreach name,$(filter-out $(TAKEN) $(FOR_TOOLS) $(FOR_BUILD),$(GIVEN)), \
+      $(error `$(MAKECMDGOALS)` takes no variable $(name). It takes: $(TAKEN)))
+  # The file serves every target, and may have names of its own that it uses.
+  $(foreach name,$(filter-out $(KNOWN) $(FOR_TOOLS) $(FOR_BUILD),$(CONFIGURED)), \
+      $(if $(findstring $$($(name)),$(file <config.mk)),, \
+          $(error config.mk sets $(name), which is no variable. They are: $(KNOWN))))
+  # The shell and make both take $5 for a variable that is empty, which would leave the default budget.
+  $(foreach name,$(filter %_USD,$(GIVEN) $(CONFIGURED)),$(if $($(name)),, \
+      $(error $(name) is empty; give dollars without their sign, as in $(name)=50)))
+endif
