@@ -71,11 +71,15 @@ int main(int argc, char **argv)
         g_setenv("VK_LOGIN", login, TRUE);
 
     int status = VK_EXIT_DONE;
-    g_autofree char *folder = where                    ? vk_order_folder(&order, NULL)
-                              : stop || finish || find ? vk_order_find(&order)
-                                                       : NULL;
+    const bool unnamed = !order.method && !order.cycle && !order.run;
+    g_autofree char *folder = where                       ? vk_order_folder(&order, NULL)
+                              : (stop || find) && unnamed ? vk_order_running(&order)
+                              : stop || finish || find    ? vk_order_find(&order)
+                                                          : NULL;
+    if (stop && unnamed)
+        vk_say("stopping %s; a campaign goes on until `make campaign STOP=1`", folder);
     if (list)
-        vk_list_methods();
+        status = vk_list_methods() ? VK_EXIT_DONE : VK_EXIT_TROUBLE;
     else if (dry)
         vk_preview(&order);
     else if (where || find)

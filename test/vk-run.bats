@@ -111,6 +111,12 @@ END
     refuses "bad cycle '2x'" play --cycle 2x
     refuses "bad cycle '0'" play --cycle 0
     refuses "AGENT=./missing" play --agent ./missing
+    echo '#!/bin/sh' >plain
+    refuses "AGENT=./plain is not executable" play --agent ./plain
+    for saved in '#!/bin/sh\r\n' '\xef\xbb\xbf#!/bin/sh\n'; do
+        printf '%b' "$saved" >saved && chmod +x saved
+        refuses "LF line ends and no byte order mark" play --agent ./saved
+    done
     refuses "bad RUN '../r'" play --run ../r
     refuses "bad BUDGET_MIN '-1'" play --budget-min=-1
     refuses "bad BUDGET_SCORES '1.5'" play --budget-scores 1.5
@@ -181,6 +187,33 @@ END
     agent <<<'submit 1 100; exit 1'
     run -2 play
     same "$(fact stop_reason)" fault
+}
+
+@test "an interpreter that the sandbox hides is named as the cause" {
+    cp /bin/sh mine
+    echo "#!$PWD/mine" >agent && chmod +x agent
+    refuses "its interpreter is not in the sandbox" play
+}
+
+@test "a runbook with a mistake does not hide the other methods" {
+    runbook broken <<<'retrun 1'
+    refuses "broken.lua:2" vk-run --list
+    contains "$(values method)" ralph_loop
+}
+
+@test "with no run named, stop and find mean the only one that is running" {
+    agent <<<'sleep 100'
+    play --detach
+    play --detach --run s
+    refuses "several runs are running; name one with RUN=: r s" vk-run --stop
+    vk-run --run s --stop
+    same "$(vk-run --find)" "$PWD/results/r"
+    refuses "no run of claude is running" vk-run --stop --agent claude
+    refuses "no method was named" vk-run --stop --cycle 2
+    refuses "no method was named" vk-run --finish
+    vk-run --stop
+    same "$(fact state) $(fact stop_reason)" "stopped user"
+    refuses "no run is running" vk-run --stop
 }
 
 @test "stop archives what there is; the run resumes, and finish closes it" {

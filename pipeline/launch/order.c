@@ -9,6 +9,7 @@
 #include "base/rubric.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum { CYCLE_LIMIT = 1000000 };
 
@@ -19,6 +20,20 @@ static const char *agent_of(const VkOrder *order)
     return order->agent ? order->agent : "tuner";
 }
 
+/* The system's own error for these says that the script does not exist. */
+static void check_first_line(const char *path, const char *name)
+{
+    char line[256] = "";
+    FILE *file = fopen(path, "re");
+    if (!file)
+        vk_fail_errno(NULL, "cannot read AGENT=%s", name);
+    const bool read = fgets(line, sizeof line, file);
+    fclose(file);
+    if (read && (g_str_has_prefix(line, "\xef\xbb\xbf#!") ||
+                 (g_str_has_prefix(line, "#!") && g_str_has_suffix(line, "\r\n"))))
+        vk_die("AGENT=%s cannot start: save it with LF line ends and no byte order mark", name);
+}
+
 char *vk_order_executable(const VkOrder *order)
 {
     const char *name = agent_of(order);
@@ -26,8 +41,11 @@ char *vk_order_executable(const VkOrder *order)
         return NULL;
     g_autofree char *found = g_find_program_in_path(name);
     g_autofree char *path = g_canonicalize_filename(found ? found : name, NULL);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         vk_die("AGENT=%s is not tuner, claude, codex, gemini or an executable file", name);
+    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        vk_die("AGENT=%s is not executable; chmod +x makes it so", name);
+    check_first_line(path, name);
     return g_steal_pointer(&path);
 }
 
@@ -169,6 +187,26 @@ char *vk_order_find(const VkOrder *order)
         vk_die("several runs have this method and cycle; name one with RUN=: %s",
                g_strjoinv(" ", (char **)alike->pdata));
     return in_results(order, alike->pdata[0]);
+}
+
+char *vk_order_running(const VkOrder *order)
+{
+    g_autofree char *results = in_results(order, NULL);
+    g_autofree char *agent = order->agent ? g_path_get_basename(order->agent) : NULL;
+    g_autoptr(GPtrArray) runs = vk_status_of_runs(results);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < runs->len; i++) {
+        const VkRow *run = runs->pdata[i];
+        if (vk_row_is(run, "state", "running") && (!agent || vk_row_is(run, "agent", agent)))
+            g_ptr_array_add(names, (char *)vk_row_get(run, "run"));
+    }
+    if (!names->len)
+        vk_die("no run%s%s is running in %s; name one with METHOD= and CYCLE=, or RUN=", agent ? " of " : "",
+               agent ? agent : "", results);
+    g_ptr_array_add(names, NULL);
+    if (names->len > 2)
+        vk_die("several runs are running; name one with RUN=: %s", g_strjoinv(" ", (char **)names->pdata));
+    return in_results(order, names->pdata[0]);
 }
 
 char *vk_order_origin(const VkOrder *order)

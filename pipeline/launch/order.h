@@ -23,6 +23,9 @@ char *vk_order_folder(const VkOrder *order, const VkRow *conditions);
  * only run of its method and cycle is meant. */
 char *vk_order_find(const VkOrder *order);
 
+/* The only run that is running, with the order's agent if it names one. */
+char *vk_order_running(const VkOrder *order);
+
 /* The run that `from` names. */
 char *vk_order_origin(const VkOrder *order);
 

@@ -10,16 +10,23 @@
 
 enum { STEP_LIMIT = 10000 };
 
-void vk_list_methods(void)
+bool vk_list_methods(void)
 {
+    bool all_load = true;
     g_auto(GStrv) names = vk_runbook_names();
     for (char **name = names; *name; name++) {
-        g_autoptr(VkRunbook) runbook = vk_runbook_load(*name, NULL, NULL, NULL);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(VkRunbook) runbook = vk_runbook_load(*name, NULL, NULL, &error);
+        if (!runbook) {
+            vk_say("%s", error->message);
+            all_load = false;
+        }
         g_autoptr(VkRow) row = vk_row_new();
         vk_row_set(row, "method", *name);
-        vk_row_set(row, "about", vk_row_get(vk_runbook_facts(runbook), "about"));
+        vk_row_set(row, "about", runbook ? vk_row_get(vk_runbook_facts(runbook), "about") : NULL);
         vk_row_print(row, name == names, stdout);
     }
+    return all_load;
 }
 
 /* The device's facts stay unknown where the back end is named, since that device may be elsewhere. */

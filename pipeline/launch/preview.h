@@ -4,8 +4,8 @@
 
 #include "launch/order.h"
 
-/* A row for each method. */
-void vk_list_methods(void);
+/* A row for each method. Returns false if a runbook does not load, after saying why. */
+bool vk_list_methods(void);
 
 /* The first session's files, command line and prompt. It needs no CLI, login or GPU. */
 void vk_preview(const VkOrder *order);

@@ -182,7 +182,7 @@ static int conclude(VkEngine *engine, bool for_good)
     draw(engine->folder);
     vk_print_outcome(engine->folder, engine->manifest);
     if (!over || !measured)
-        vk_say("the same `make run` resumes it; `make finish` closes it as it is");
+        vk_say("the same `make run` resumes it; `make finish` with its variables closes it as it is");
     return measured && (!fault || engine->closing) ? VK_EXIT_DONE : VK_EXIT_TROUBLE;
 }
 

@@ -351,8 +351,12 @@ static void finish_program(VkEngine *engine, VkWorker *worker, const char *breac
     outcome->ending = worker->status == 0 || passes_on_refusal(engine, worker->status) ? VK_END_SELF
                       : worker->status == EX_TEMPFAIL                                  ? VK_END_RETRY
                                                                                        : VK_END_OTHER;
-    outcome->reason = g_strdup_printf("the agent ended with status %d%s%s", worker->status,
-                                      breach || *complaint ? ": " : "", breach ? breach : complaint);
+    const bool no_interpreter = !breach && strstr(complaint, "/tools/agent: No such file");
+    outcome->reason = g_strdup_printf(
+        "the agent ended with status %d%s%s", worker->status, breach || *complaint ? ": " : "",
+        no_interpreter ? "its interpreter is not in the sandbox, which has only the system's programs"
+        : breach       ? breach
+                       : complaint);
     close(worker->out);
     close(worker->err);
 }
