@@ -60,17 +60,32 @@ static Part *part_named(VkFigure *figure, const char *name)
     g_assert_not_reached();
 }
 
+/* Whether Arial and its stand-in, Liberation Sans, have it. For a letter that no font has, gnuplot paints a
+ * box over the whole picture. */
+static bool in_font(gunichar letter)
+{
+    static const gunichar ranges[][2] = {{0x20, 0x7e},     {0xa0, 0x17f},   {0x391, 0x3a1},
+                                         {0x3a3, 0x3ce},   {0x400, 0x45f},  {0x2017, 0x201e},
+                                         {0x2013, 0x2015}, {0x2026, 0x2026}};
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++)
+        if (letter >= ranges[i][0] && letter <= ranges[i][1])
+            return true;
+    return false;
+}
+
 /* Between double quotes gnuplot would run what stands in backquotes, and expand @. Single quotes are no way
  * out: they cannot hold a text that starts with one. */
 static void append_string(GString *out, const char *text)
 {
     g_autofree char *line = vk_one_line(text, TEXT_LIMIT);
     g_string_append_c(out, '"');
-    for (const char *at = line; *at; at++) {
+    for (const char *at = line; *at; at = g_utf8_next_char(at)) {
+        const gunichar letter = g_utf8_get_char(at);
         if (*at == '`' || *at == '@' || *at == '\\')
             g_string_append_printf(out, "\\%o", *at);
         else
-            g_string_append_c(*at == '"' ? g_string_append_c(out, '\\') : out, *at);
+            g_string_append_unichar(*at == '"' ? g_string_append_c(out, '\\') : out,
+                                    in_font(letter) ? letter : '?');
     }
     g_string_append(out, "\"\n");
 }

@@ -68,6 +68,15 @@ nasty_study() {
     [ ! -e results/figures/comparison-2.pdf ]
 }
 
+@test "a figure has no letter that its font lacks" {
+    study 1 2 naive:500
+    mv results/naive_cycle1 results/试验_é
+    vk-report
+    says 'champion: ??_é' results/figures/comparison.svg
+    says '试验_é' results/figures/comparison.txt
+    run -1 env LC_ALL=C.UTF-8 grep -rP '[^ -~×é]' results --include='*.gp'
+}
+
 @test "hostile names and messages stay text" {
     nasty_study
     vk-report
