@@ -51,6 +51,16 @@ its winner was never measured again"
     says "## Runs listed apart"
 }
 
+@test "a method of which no run counts is named beside the winner" {
+    study 2 3 naive:500 goal:700
+    put results/goal_cycle1/run.tsv evidence no
+    undrawn vk-report
+    never_says "No run of"
+    put results/goal_cycle2/run.tsv evidence no
+    undrawn vk-report
+    says "No run of goal counts, so nothing here is compared with it."
+}
+
 @test "the tuner, a script and a foreign endpoint are never shown as a model" {
     FACTS="agent=tuner model=NA" study 1 3 one:500
     FACTS="agent=my.sh model=from-config" study 1 3 two:500

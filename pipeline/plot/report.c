@@ -51,6 +51,25 @@ static void put_setting(VkPage *page, const VkStudy *study, const VkBoard *board
     vk_put_leaderboard(page, arms);
 }
 
+/* A winner must not seem to have beaten a method that is missing from the table. */
+static void put_absent(VkPage *page, const VkBoard *board)
+{
+    g_autoptr(GPtrArray) absent = vk_distinct_values(board->runs, "method");
+    for (guint i = 0; i < board->arms->len; i++) {
+        guint at = 0;
+        const char *method = vk_row_get(((VkArm *)board->arms->pdata[i])->first, "method");
+        if (g_ptr_array_find_with_equal_func(absent, method, g_str_equal, &at))
+            g_ptr_array_remove_index(absent, at);
+    }
+    if (absent->len == 0)
+        return;
+    g_autofree char *names = vk_join_words(absent, 8);
+    g_autofree char *text = g_strdup_printf(
+        "No run of %s counts, so nothing here is compared with %s. The runs listed apart say why.", names,
+        absent->len > 1 ? "them" : "it");
+    vk_page_lead(page, text);
+}
+
 static void put_board(VkPage *page, const VkStudy *study, const VkBoard *board, const VkChart *charts,
                       GString *spend)
 {
@@ -61,6 +80,8 @@ static void put_board(VkPage *page, const VkStudy *study, const VkBoard *board, 
         put_setting(page, study, board, board->settings->pdata[i]);
     if (board->arms->len == 0)
         vk_page_lead(page, "No run counts yet: all are listed apart.");
+    else
+        put_absent(page, board);
     put_chart(page, &charts[VK_CURVES]);
     if (board->arms->len == 0)
         return;
