@@ -64,6 +64,7 @@ SCORE  v4 120 TFLOPS, fp32-acc'
     play
     for number in {1..50}; do said "line $number"; done
     printf 'not JSON\n{"type":"assi' >>results/r/logs/stream.jsonl
+    sed -i 's/\tfinished\t/\tstopped\t/' results/r/run.tsv
     printf '1.000\tcut' >>results/r/scores.tsv
     run -0 vk-watch --last 2 results/r
     same "$(cut -c 10- <<<"$output" | head -2)" $'says   line 49\nsays   line 50'
@@ -84,6 +85,13 @@ SCORE  v4 120 TFLOPS, fp32-acc'
     command time -o peak -f %M vk-watch --all results/long >seen
     same "$(awk '/^[0-9]/ { print $2 == "RUN" ? $4 : $3 }' seen | xargs)" "$(echo early {1..30} midway {31..59} late)"
     [ -n "${VK_BIN:-}" ] || holds "$(cat peak) < 56000"
+}
+
+@test "a finished run's tables may have been saved by a spreadsheet" {
+    cp -r "$ROOT/results/example/naive_cycle2" saved
+    before=$(vk-watch --all saved)
+    tr '\n' '\r' <"$ROOT/results/example/naive_cycle2/scores.tsv" | head -c -1 | iconv -t UTF-16 >saved/scores.tsv
+    same "$(vk-watch --all saved)" "$before"
 }
 
 @test "it follows a ledger that gains a column" {

@@ -49,6 +49,8 @@ GArray *vk_prices_read(const char *path, GError **error)
     g_autoptr(GArray) prices = g_array_new(FALSE, FALSE, sizeof(VkPrice));
     for (VkPrice price; !cause && vk_reader_next(reader, &cause) && read_price(reader, &price, &cause);)
         add_price(prices, reader, price, &cause);
+    if (!cause && prices->len == 0)
+        vk_fail(&cause, "%s has no price", path);
     if (!cause)
         return g_steal_pointer(&prices);
     vk_fail(error, "%s", cause->message);

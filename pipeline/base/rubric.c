@@ -77,6 +77,8 @@ GArray *vk_rubric_read(const char *path, GError **error)
             vk_reader_fail(reader, &cause, "a second task for %s %s", task.backend, task.type);
         g_array_append_val(tasks, task);
     }
+    if (!cause && tasks->len == 0)
+        vk_fail(&cause, "%s has no task", path);
     if (!cause)
         return g_steal_pointer(&tasks);
     vk_fail(error, "%s", cause->message);

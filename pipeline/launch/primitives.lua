@@ -405,7 +405,8 @@ function engine.load(wanted)
         agent = "string", versus = "string", needs = "table", constants = "table", run = "function",
         evidence = "function",
     }
-    for key, value in ordered_pairs(type(method) == "table" and method or {}) do
+    if type(method) ~= "table" then error(file .. " must return a table", 0) end
+    for key, value in ordered_pairs(method) do
         check(place_of(key) .. ": the runbook", { [key] = value }, fields)
     end
     check(file, method, fields, "about", "run", "evidence")

@@ -100,7 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!archive)
         return 0;
     show(archive);
-    g_autoptr(VkNews) news = vk_news_new(fuzz_folder(), false);
+    g_autoptr(VkNews) news = vk_news_new(fuzz_folder(), archive->manifest, false);
     g_autoptr(GArray) items = vk_news_take(news, &error);
     g_free(vk_news_standing(news, archive->manifest, true));
     if (is_readable("events.tsv",

@@ -20,11 +20,18 @@ static void on_cpu_limit(int number G_GNUC_UNUSED)
     raise(SIGUSR1);
 }
 
+/* A plain exit would leave libFuzzer no time to keep the input. */
+static void on_die(const char *message G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+{
+    abort();
+}
+
 int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     signal(SIGXCPU, on_cpu_limit);
+    vk_on_die(on_die, NULL);
     folder = vk_scratch_folder(NULL);
     return atexit(remove_folder);
 }

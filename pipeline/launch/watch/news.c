@@ -2,6 +2,7 @@
 
 #include "agent/decoder.h"
 #include "agent/session.h"
+#include "archive/manifest.h"
 #include "base/lines.h"
 #include "base/reader.h"
 #include "base/rubric.h"
@@ -27,7 +28,7 @@ struct VkNews {
     Tail events, scores, stream, output;
     VkDecoder *decoder;
     GArray *items;
-    bool recent;
+    bool recent, finished, started;
     int asked;
     GPtrArray *standing; /* the scores of the first tier whose sources have not failed since */
     const VkRow *best;   /* of those, or NULL */
@@ -83,8 +84,13 @@ static char *new_lines(Tail *tail, bool recent)
     return end ? g_utf8_make_valid(text, taken) : NULL;
 }
 
-static GPtrArray *new_rows(Tail *tail, const char *const *required, GError **error)
+static GPtrArray *new_rows(const VkNews *news, Tail *tail, const char *const *required, GError **error)
 {
+    /* These tables grow no more, and may since have been saved by a spreadsheet. */
+    if (news->finished)
+        return !news->started && g_file_test(tail->path, G_FILE_TEST_EXISTS)
+                   ? vk_read_rows(tail->path, required, error)
+                   : g_ptr_array_new();
     if (!vk_check_table_file(tail->path, error))
         return NULL;
     g_autoptr(GString) table = g_string_new(tail->header);
@@ -200,7 +206,7 @@ static void from_event(VkNews *news, const VkRow *event)
                 detail ? detail : "");
 }
 
-VkNews *vk_news_new(const char *folder, bool recent)
+VkNews *vk_news_new(const char *folder, const VkRow *manifest, bool recent)
 {
     VkNews *news = g_new(VkNews, 1);
     *news = (VkNews){.events.path = g_build_filename(folder, "events.tsv", NULL),
@@ -210,7 +216,8 @@ VkNews *vk_news_new(const char *folder, bool recent)
                      .decoder = vk_decoder_new(from_agent, news),
                      .items = items_new(),
                      .standing = g_ptr_array_new_with_free_func((GDestroyNotify)vk_row_free),
-                     .recent = recent};
+                     .recent = recent,
+                     .finished = vk_row_is(manifest, "state", "finished") && !vk_run_is_alive(folder)};
     return news;
 }
 
@@ -235,11 +242,12 @@ static int by_time(const void *a, const void *b)
 
 static bool read_ledgers(VkNews *news, GError **error)
 {
-    g_autoptr(GPtrArray) events = new_rows(&news->events, VK_COLUMNS("time", "event"), error);
+    g_autoptr(GPtrArray) events = new_rows(news, &news->events, VK_COLUMNS("time", "event"), error);
     g_autoptr(GPtrArray) scores =
-        events ? new_rows(&news->scores, VK_COLUMNS("time", "verdict"), error) : NULL;
+        events ? new_rows(news, &news->scores, VK_COLUMNS("time", "verdict"), error) : NULL;
     if (!scores)
         return false;
+    news->started = true;
     for (guint i = 0; i < events->len; i++)
         from_event(news, events->pdata[i]);
     for (guint i = 0; i < scores->len; i++)

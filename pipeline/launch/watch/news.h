@@ -15,7 +15,7 @@ typedef struct {
 typedef struct VkNews VkNews;
 
 /* With `recent`, it skips the older part of long logs. */
-VkNews *vk_news_new(const char *folder, bool recent);
+VkNews *vk_news_new(const char *folder, const VkRow *manifest, bool recent);
 void vk_news_free(VkNews *news);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VkNews, vk_news_free)
 

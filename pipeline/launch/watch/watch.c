@@ -71,7 +71,8 @@ void vk_watch(const char *folder, VkWatchOptions options)
 {
     if (!vk_manifest_exists(folder))
         vk_die("%s: there is no run here", folder);
-    g_autoptr(VkNews) news = vk_news_new(folder, options.backlog >= 0);
+    g_autoptr(VkRow) at_first = vk_manifest_read(folder, NULL);
+    g_autoptr(VkNews) news = vk_news_new(folder, at_first, options.backlog >= 0);
     for (bool first = true;; first = false) {
         /* Asked first, so that nothing is missed of a run that ends meanwhile. */
         const bool alive = vk_run_is_alive(folder), last = !alive || !options.follow;
