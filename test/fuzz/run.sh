@@ -11,10 +11,14 @@ sed -n 's|^#include "\(.*\)\.h"|pipeline/\1|p' "test/fuzz/$1.c" | xargs dirname 
 
 echo "== $1" >&2
 TIMEFORMAT='%0U s user, %0S s system, %0R s wall'
-time (
-    ulimit -S -t "$2"
-    G_SLICE=always-malloc TMPDIR=/dev/shm exec ".build/fuzz/$1" -dict="$work/words" -artifact_prefix="$work/" -max_len=8192 -timeout=20 \
-        -print_final_stats=1 "$work/corpus" &>"$work/log"
-) || { tail -n 60 "$work/log" >&2 && exit 1; }
-grep '^#[0-9]' "$work/log" | tail -n 1 | grep -o 'cov: .* corp: [^ ]*'
-grep -E '^stat::(number|peak)' "$work/log"
+time {
+    (
+        ulimit -S -t "$2"
+        G_SLICE=always-malloc TMPDIR=/dev/shm exec ".build/fuzz/$1" -dict="$work/words" -artifact_prefix="$work/" \
+            -max_len=8192 -timeout=20 -print_final_stats=1 "$work/corpus" &>"$work/log"
+    )
+    status=$?
+}
+[ $status = 0 ] || { tail -n 60 "$work/log" >&2 && exit 1; }
+grep -a '^#[0-9]' "$work/log" | tail -n 1 | grep -o 'cov: .* corp: [^ ]*'
+grep -aE '^stat::(number|peak)' "$work/log"

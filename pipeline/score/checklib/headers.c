@@ -9,7 +9,7 @@ static char *include_name(const char *spelled)
 {
     static GRegex *lead;
     if (!lead)
-        lead = g_regex_new("^.*/include(-fixed)?/([^/]*-linux-gnu/)?(cccl/)?", 0, 0, NULL);
+        lead = g_regex_new("^.*/include(-fixed)?/([^/]*-linux-gnu/)?(cccl/)?", G_REGEX_RAW, 0, NULL);
     g_autofree char *path = g_canonicalize_filename(spelled, "/");
     return g_regex_replace_literal(lead, path, -1, 0, "", 0, NULL);
 }
