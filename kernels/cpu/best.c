@@ -1,8 +1,9 @@
 /* Prefetching.
  *
- * The hardware follows long streams, but a tile's rows of A and C are too short for it to see them coming. So
- * a tile asks for its own rows of C shortly before it needs them, and the first tile of each strip asks for
- * the next strip's rows of A. The requests are spread through the loop, whose load ports have time to spare. */
+ * The hardware follows long streams, but a block's rows are too short for it to see them coming. So packing
+ * asks for B a few rows early, a tile asks for its rows of C shortly before it needs them, and the first tile
+ * of each strip of C asks for the next strip's rows of A. A tile spreads its requests through its loop, where
+ * the load ports have time to spare (tile.h). */
 #define PREFETCH 1
 #include "packed.h"
 

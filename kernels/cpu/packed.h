@@ -14,7 +14,11 @@
 #define BLOCK_N (8 * LANES)
 #endif
 
-enum { HUGE_PAGE = 2 << 20, BLOCK_COLS = (BLOCK_N + TILE_COLS - 1) / TILE_COLS * TILE_COLS };
+enum {
+    HUGE_PAGE = 2 << 20,
+    BLOCK_COLS = (BLOCK_N + TILE_COLS - 1) / TILE_COLS * TILE_COLS,
+    ROWS_AHEAD = 8, /* with PREFETCH: how early packing asks for a row of B */
+};
 
 /* Room for one block. In a huge page it spreads evenly over the sets of L2 and needs one entry of the TLB. */
 static inline float *block_buffer(void)
@@ -37,12 +41,13 @@ static inline int even_piece(int length, int most, int unit)
     return ((length + pieces - 1) / pieces + unit - 1) / unit * unit;
 }
 
-/* Copies depth x cols of B into panels TILE_COLS wide, one after another, in the order that tiles read them.
- */
+/* Copies depth x cols of B into panels TILE_COLS wide, in the order that tiles read them. */
 static inline void pack(float *restrict to, const float *restrict b, ptrdiff_t ldb, int depth, int cols)
 {
     const int whole = cols - cols % TILE_COLS;
     for (int p = 0; p < depth; p++, b += ldb, to += TILE_COLS) {
+        if (p + ROWS_AHEAD < depth)
+            prefetch(b + ROWS_AHEAD * ldb, cols);
         for (ptrdiff_t j = 0; j < whole; j += TILE_COLS)
             for (int v = 0; v < TILE_COLS; v += LANES)
                 store(to + j * depth + v, load(b + j + v));

@@ -2,9 +2,10 @@
 # The CUDA rungs of kernels/, on seeded random shapes, alone and under compute-sanitizer.
 load ../helpers
 
-# Between them these reach each tile of the top rungs, split K, several waves, clusters, and both levels of
-# Strassen's method.
-LARGE=(3000x5000x264 1530x1540x600 1100x1900x328 128x8192x520 8191x127x513 136x200x9000 2049x2047x2051)
+# With an H100's 132 SMs, these reach each tile of the top rungs, several waves, split K with and without clusters,
+# and both levels of Strassen's method. memcheck gets the last three.
+LARGE=(3000x5000x264 1530x1540x600 1020x2040x330 128x8192x520 8191x127x513 256x520x600 256x2040x16400 2500x2501x2503
+    136x200x9000 1499x1501x1497 2047x2045x2043)
 
 setup() {
     enter_scratch
@@ -21,7 +22,7 @@ check_rung() {
     nvcc -std=c++17 -O3 "-gencode=arch=compute_${arch#sm_},code=$arch" -I "$ROOT/playground-base/include" -x cu \
         "$ROOT/test/fixtures/kernels/shapes.c" "$@" -o "$program" &&
         "$program" 1 60 1500 "${LARGE[@]}" &&
-        compute-sanitizer --error-exitcode 1 --tool memcheck "$program" 2 20 700 "${LARGE[@]: -2}" &&
+        compute-sanitizer --error-exitcode 1 --tool memcheck "$program" 2 20 700 "${LARGE[@]: -3}" &&
         compute-sanitizer --error-exitcode 1 --tool racecheck "$program" 3 6 300 256x520x600
 }
 

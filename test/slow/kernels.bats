@@ -6,7 +6,7 @@ load ../helpers
 shapes() {
     gcc -std=gnu17 -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -I "$ROOT/playground-base/include" \
         "$ROOT/test/fixtures/kernels/shapes.c" "$@" -o shapes -lm
-    ./shapes 1 100 150 13x1100x530 513x65x257
+    ./shapes 1 100 150 13x1100x530 513x65x257 19x300x1100 7x25000x3
 }
 
 every_rung() {
