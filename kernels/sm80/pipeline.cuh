@@ -1,5 +1,5 @@
-// The kernel of the upper rungs: resident blocks work through a schedule of jobs, with copies running SLOTS -
-// 1 steps ahead of the arithmetic and ldmatrix one slice ahead, across the ends of tiles too.
+// The kernel of the upper rungs: resident blocks work through a schedule of jobs. Copies run ahead of the
+// arithmetic by SLOTS - 1 steps, and ldmatrix by one slice, across the ends of tiles too.
 #pragma once
 #include "tile.cuh"
 

@@ -19,7 +19,7 @@ esac
 for ladder in ${LADDERS:-$runnable}; do
     case $ladder in
     cpu) sweep f32 kernels/cpu/best.c 512x512x512 200x200x200 333x777x201 1024x1024x1024 2047x203x1025 \
-        201x2048x1500 2048x2048x200 ;;
+        201x2048x1500 2048x2048x200 2048x257x1024 2048x1024x300 ;;
     f32) sweep f32 kernels/f32/best.cu 4096x4096x4096 ;;
     sm80) sweep f16 kernels/sm80/best.cu 4096x4096x4096 ;;
     sm90) sweep f16 kernels/sm90/best.cu 4096x4096x4096 1024x1024x1024 2048x2048x2048 8192x8192x8192 \

@@ -51,6 +51,16 @@ need_cpu() {
     same "$(values handwritten rows.tsv | uniq) $(values tier rows.tsv | uniq)" "yes fp32-acc"
 }
 
+@test "the ladder has a row for each CPU rung, and can be drawn" {
+    small_rubric
+    REPEAT=2 "$ROOT/kernels/ladder.sh" >ladder.tsv
+    same "$(values kernel ladder.tsv | grep ^cpu/ | xargs)" "$(cd "$ROOT/kernels" && echo cpu/*.c)"
+    same "$(values status ladder.tsv | uniq)" ok
+    run -0 gnuplot "$ROOT/kernels/ladder.gp"
+    same "$output" ""
+    [ -s ladder.png ]
+}
+
 # Building for sm_80 shows that two of the ladders use nothing that an A100 lacks.
 @test "the CUDA rungs build and are hand-written" {
     need_nvcc
