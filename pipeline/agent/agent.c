@@ -49,10 +49,7 @@ bool vk_agent_accepts(const VkAgent *agent, const VkRequest *request, GError **e
 
 void vk_add_word(GStrvBuilder *words, const char *format, ...)
 {
-    va_list values;
-    va_start(values, format);
-    g_autofree char *word = g_strdup_vprintf(format, values);
-    va_end(values);
+    VK_FORMAT(word, format);
     g_strv_builder_add(words, word);
 }
 

@@ -56,10 +56,7 @@ static void G_GNUC_PRINTF(3, 4) end_as(VkSession *session, VkEnding ending, cons
 {
     if (session->progress.ending != VK_END_NONE)
         return;
-    va_list values;
-    va_start(values, format);
-    g_autofree char *reason = g_strdup_vprintf(format, values);
-    va_end(values);
+    VK_FORMAT(reason, format);
     session->progress.ending = ending;
     session->progress.reason = g_strstrip(g_strdelimit(vk_printable(reason), "\n\t", ' '));
 }

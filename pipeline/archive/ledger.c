@@ -14,20 +14,13 @@ struct VkLedger {
     VkRow *last; /* of the file, or NULL */
 };
 
-static VkRow *copy_of(const VkRow *row)
-{
-    VkRow *copy = vk_row_new();
-    vk_row_merge(copy, row);
-    return copy;
-}
-
 VkLedger *vk_ledger_open(const char *path, const char *const *columns)
 {
     VkLedger *ledger = g_new(VkLedger, 1);
     *ledger = (VkLedger){.path = g_strdup(path), .columns = columns, .fd = vk_open_log(path, NULL)};
     ledger->rows = vk_read_rows(path, columns, NULL);
     if (ledger->rows->len)
-        ledger->last = copy_of(vk_ledger_row(ledger, ledger->rows->len - 1));
+        ledger->last = vk_row_pick(vk_ledger_row(ledger, ledger->rows->len - 1), NULL);
     return ledger;
 }
 
@@ -78,7 +71,7 @@ const VkRow *vk_ledger_append(VkLedger *ledger, const VkRow *row, bool keep)
     ledger->last = g_ptr_array_steal_index(reread, 0);
     if (!keep)
         return ledger->last;
-    g_ptr_array_add(ledger->rows, copy_of(ledger->last));
+    g_ptr_array_add(ledger->rows, vk_row_pick(ledger->last, NULL));
     return vk_ledger_row(ledger, ledger->rows->len - 1);
 }
 

@@ -38,22 +38,15 @@ static void print_message(const char *message)
         dprintf(message_copy, "%s\n", printable);
 }
 
-/* Formats the variable arguments of the calling function into a new string called `message`. */
-#define FORMAT_MESSAGE(format)                                                                               \
-    va_list arguments;                                                                                       \
-    va_start(arguments, format);                                                                             \
-    g_autofree char *message = g_strdup_vprintf(format, arguments);                                          \
-    va_end(arguments)
-
 void vk_say(const char *format, ...)
 {
-    FORMAT_MESSAGE(format);
+    VK_FORMAT(message, format);
     print_message(message);
 }
 
 void vk_die(const char *format, ...)
 {
-    FORMAT_MESSAGE(format);
+    VK_FORMAT(message, format);
     fflush(stdout);
     print_message(message);
     void (*const last_words)(const char *, void *) = on_die;
@@ -66,7 +59,7 @@ void vk_die(const char *format, ...)
 
 bool vk_fail(GError **error, const char *format, ...)
 {
-    FORMAT_MESSAGE(format);
+    VK_FORMAT(message, format);
     if (!error)
         vk_die("%s", message);
     g_set_error_literal(error, g_quark_from_static_string("vibekernel"), 0, message);
@@ -76,6 +69,6 @@ bool vk_fail(GError **error, const char *format, ...)
 bool vk_fail_errno(GError **error, const char *format, ...)
 {
     const int cause = errno;
-    FORMAT_MESSAGE(format);
+    VK_FORMAT(message, format);
     return vk_fail(error, "%s: %s", message, g_strerror(cause));
 }

@@ -8,6 +8,13 @@
 
 enum { VK_EXIT_DONE = 0, VK_EXIT_NO = 1, VK_EXIT_TROUBLE = 2 };
 
+/* Declares the string `name`, which holds the calling function's variable arguments until it returns. */
+#define VK_FORMAT(name, format)                                                                              \
+    va_list arguments;                                                                                       \
+    va_start(arguments, format);                                                                             \
+    g_autofree char *(name) = g_strdup_vprintf(format, arguments);                                           \
+    va_end(arguments)
+
 /* Writes "tool: message" to stderr, with control characters made harmless. */
 void vk_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

@@ -64,10 +64,7 @@ void vk_row_set(VkRow *row, const char *name, const char *value)
 
 void vk_row_setf(VkRow *row, const char *name, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *value = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    VK_FORMAT(value, format);
     vk_row_set(row, name, value);
 }
 
@@ -85,6 +82,16 @@ void vk_row_merge(VkRow *row, const VkRow *from)
         vk_row_set(row, from->cells[i].name, from->cells[i].value);
 }
 
+VkRow *vk_row_pick(const VkRow *from, const char *const *names)
+{
+    VkRow *row = vk_row_new();
+    if (!names)
+        vk_row_merge(row, from);
+    for (; names && *names; names++)
+        vk_row_set(row, *names, vk_row_get(from, *names));
+    return row;
+}
+
 const char *vk_row_get(const VkRow *row, const char *name)
 {
     const Cell *cell = find(row, name);
@@ -98,6 +105,12 @@ double vk_row_number(const VkRow *row, const char *name)
     if (!vk_parse_plain_number(text, strlen(text), &number))
         vk_parse_number(text, false, &number);
     return number;
+}
+
+int vk_row_int(const VkRow *row, const char *name)
+{
+    const double value = vk_row_number(row, name);
+    return fabs(value) <= G_MAXINT ? (int)value : 0;
 }
 
 bool vk_row_is(const VkRow *row, const char *name, const char *value)

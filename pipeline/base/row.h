@@ -19,6 +19,9 @@ VkRow *vk_row_of(const char *const *columns);
 void vk_row_free(VkRow *row);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VkRow, vk_row_free)
 
+/* A new row with these columns of another, or all of them if `names` is NULL. */
+VkRow *vk_row_pick(const VkRow *from, const char *const *names);
+
 /* Each replaces the value of that name, or adds a column at the end. NULL, "" and NAN are NA. */
 void vk_row_set(VkRow *row, const char *name, const char *value);
 void vk_row_setf(VkRow *row, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -28,6 +31,7 @@ void vk_row_merge(VkRow *row, const VkRow *from);
 
 const char *vk_row_get(const VkRow *row, const char *name); /* VK_NA if there is no such column */
 double vk_row_number(const VkRow *row, const char *name);   /* NAN unless it is a number */
+int vk_row_int(const VkRow *row, const char *name);         /* 0 unless it is a number that fits */
 bool vk_row_is(const VkRow *row, const char *name, const char *value);
 
 size_t vk_row_width(const VkRow *row);

@@ -4,10 +4,8 @@
 #include "base/file.h"
 #include "base/reader.h"
 #include "base/time.h"
-#include "launch/engine.h"
+#include "campaign/board.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -15,37 +13,6 @@
 static const char *const columns[] = {"time", "event", "detail", "run",     "attempt",    "host",
                                       "gpu",  "slot",  "usd",    "minutes", "usd_before", "minutes_before",
                                       "home", NULL};
-
-char *vk_campaign_path(const char *results, const char *name)
-{
-    return g_build_filename(results, "logs", name, NULL);
-}
-
-int vk_campaign_lock(const char *results, const char *name, int how)
-{
-    g_autofree char *path = vk_campaign_path(results, name);
-    const int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (fd >= 0 && flock(fd, how) == 0)
-        return fd;
-    if (fd < 0 || errno != EWOULDBLOCK)
-        vk_fail_errno(NULL, "cannot lock %s", path);
-    close(fd);
-    return -1;
-}
-
-bool vk_campaign_held(const char *results, const char *name)
-{
-    const int fd = vk_campaign_lock(results, name, LOCK_EX | LOCK_NB);
-    if (fd >= 0)
-        close(fd);
-    return fd < 0;
-}
-
-bool vk_campaign_stopping(const char *results)
-{
-    g_autofree char *path = vk_campaign_path(results, "stop");
-    return access(path, F_OK) == 0;
-}
 
 GPtrArray *vk_book_read(const char *results)
 {

@@ -1,20 +1,8 @@
-/* RESULTS/campaign.tsv, the ledger of attempts, and the few files through which controller and lanes agree.
- */
+/* RESULTS/campaign.tsv, the ledger of attempts. */
 #ifndef VK_CAMPAIGN_BOOK_H
 #define VK_CAMPAIGN_BOOK_H
 
 #include "base/row.h"
-
-/* RESULTS/logs/NAME. */
-char *vk_campaign_path(const char *results, const char *name);
-
-/* A descriptor of such a file, after flock(2) with `how`; -1 if that would have blocked. */
-int vk_campaign_lock(const char *results, const char *name, int how);
-
-/* Whether another descriptor holds a lock on it. */
-bool vk_campaign_held(const char *results, const char *name);
-
-bool vk_campaign_stopping(const char *results);
 
 /* All rows; none if there is no book yet. */
 GPtrArray *vk_book_read(const char *results);

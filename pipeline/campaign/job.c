@@ -3,7 +3,6 @@
 #include "base/paths.h"
 #include "base/rubric.h"
 #include "launch/conditions.h"
-#include "launch/engine.h"
 #include "launch/tree.h"
 
 static const struct {

@@ -1,20 +1,18 @@
 #include "campaign/lane.h"
 
 #include "archive/manifest.h"
-#include "base/file.h"
 #include "base/reader.h"
 #include "base/time.h"
 #include "campaign/away.h"
+#include "campaign/board.h"
 #include "campaign/book.h"
 #include "campaign/job.h"
 #include "campaign/link.h"
-#include "launch/engine.h"
+#include "campaign/trip.h"
 #include "launch/stop.h"
-#include "launch/tree.h"
 
 #include <math.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -25,27 +23,10 @@ typedef enum { NEXT, AGAIN, FAILED, LEAVE } Step;
 
 static const char *const units[] = {"usd", "minutes", NULL};
 
-/* Each lane that is at work holds a shared lock on logs/busy. */
-static int busy = -1;
-
 static VkRow *manifest_in(const char *folder)
 {
     g_autoptr(GError) none = NULL;
     return vk_manifest_read(folder, &none);
-}
-
-/* Waits a little. False when waiting has lost its point: nothing could take over, or free a share of the cap,
- * until this lane ends. */
-static bool idle(const char *results, double seconds, double at_least_until)
-{
-    flock(busy, LOCK_UN);
-    const double end = vk_monotonic() + seconds;
-    bool go_on = true;
-    for (; go_on && vk_monotonic() < end; vk_sleep(0.05))
-        go_on = !vk_campaign_stopping(results) &&
-                (vk_monotonic() < at_least_until || vk_campaign_held(results, "busy"));
-    flock(busy, LOCK_SH);
-    return go_on;
 }
 
 /* A run gets its whole budget or does not start: a shortened one could not be compared. */
@@ -74,140 +55,22 @@ static bool admit(const VkRow *job, const char *home)
     return fits;
 }
 
-typedef struct {
-    double deadline, tried; /* 0 before the first failure */
-} Outage;
-
-/* After a failure to reach the host, waits for the next try. False when it is time to give up. */
-static bool bear_outage(const VkRow *job, Outage *outage, const char *cause)
-{
-    const double patience = vk_tunable("VK_PATIENCE", 600);
-    /* No attempt to connect lasts this long, so the host had come back. */
-    if (!outage->tried || vk_monotonic() - outage->tried > 300) {
-        vk_book_log(job, "lost", cause, NULL);
-        outage->deadline = vk_monotonic() + patience;
-    }
-    const bool go_on = idle(vk_row_get(job, "results"), CLAMP(patience / 10, 1, 60), outage->deadline);
-    outage->tried = vk_monotonic();
-    return go_on;
-}
-
-static bool send_to_host(const VkRow *job)
-{
-    g_autofree char *folder = vk_job_folder(job);
-    for (Outage outage = {0};;) {
-        g_autoptr(GError) error = NULL;
-        if (vk_link_send(job, folder, &error))
-            return true;
-        if (!bear_outage(job, &outage, error->message))
-            return false;
-    }
-}
-
-static void forget_on_host(const VkRow *job)
-{
-    g_auto(VkOutput) ignored = {0};
-    vk_link_ask(job, "forget", &ignored);
-}
-
 static bool open_attempt(VkRow *job)
 {
     const bool remote = vk_row_is(job, "via", "ssh");
     g_autofree char *random = g_uuid_string_random(), *home = vk_home_state(job);
     vk_row_set(job, "attempt", strrchr(random, '-') + 1);
-    if (remote && !send_to_host(job))
+    if (remote && !vk_trip_send(job))
         return false;
     while (!admit(job, home)) {
-        if (!idle(vk_row_get(job, "results"), 1, 0)) {
+        if (!vk_lane_idle(vk_row_get(job, "results"), 1, 0)) {
             vk_book_log(job, "cap", NULL, NULL);
             if (remote)
-                forget_on_host(job);
+                vk_trip_forget(job);
             return false;
         }
     }
     return true;
-}
-
-static int serve(const VkRow *job, const char *request)
-{
-    int input = -1, status = 0;
-    const pid_t pid =
-        vk_link_start(job, vk_campaign_stopping(vk_row_get(job, "results")) ? "recall" : request, &input);
-    g_autofree char *folder = vk_job_folder(job);
-    for (bool told = false; (status = vk_wait(pid, 0.1)) == VK_STILL_RUNNING;) {
-        if (told || !vk_campaign_stopping(vk_row_get(job, "results")))
-            continue;
-        told = true;
-        vk_write_all(input, "stop\n", strlen("stop\n"));
-        /* A job that still waits in Slurm's queue reads nothing. */
-        if (vk_row_is(job, "via", "slurm") && !vk_run_is_alive(folder))
-            kill(pid, SIGTERM);
-    }
-    close(input);
-    return status;
-}
-
-static void move(const char *from, const char *to)
-{
-    g_autofree char *parent = g_path_get_dirname(to);
-    vk_make_folder(parent, NULL);
-    if (rename(from, to) != 0)
-        vk_fail_errno(NULL, "cannot move %s to %s", from, to);
-}
-
-/* They may have been written while the run was away. */
-static void keep_notes(const char *from, const char *to)
-{
-    g_autofree char *old = g_build_filename(from, "notes.md", NULL);
-    g_autofree char *kept = g_build_filename(to, "notes.md", NULL);
-    size_t size = 0;
-    g_autofree char *text =
-        g_file_test(old, G_FILE_TEST_EXISTS) ? vk_read_file(old, G_MAXINT, &size, NULL) : NULL;
-    if (text)
-        vk_write_file(kept, text, (ssize_t)size, NULL);
-}
-
-/* Until this succeeds the run is the host's; nothing that is half copied is ever in a run's place. */
-static bool reach_and_fetch(VkRow *job, const char *request, const char *landing, int *status)
-{
-    for (Outage outage = {0};;) {
-        g_autoptr(GError) error = NULL;
-        *status = serve(job, request);
-        vk_row_set(job, "begun", "yes");
-        if (*status == VK_LINK_GONE)
-            return vk_make_folder(landing, NULL);
-        const bool ended = *status == VK_EXIT_DONE || *status == VK_EXIT_TROUBLE || *status == VK_LINK_IDLE;
-        if (ended && vk_make_folder(landing, NULL) && vk_link_fetch(job, landing, &error))
-            return true;
-        if (!bear_outage(job, &outage, error ? error->message : "the connection broke"))
-            return false;
-    }
-}
-
-/* Returns where the archive now lies, or NULL if the host is out of reach. */
-static char *run_on_host(VkRow *job, int *status)
-{
-    const char *results = vk_row_get(job, "results"), *attempt = vk_row_get(job, "attempt");
-    g_autofree char *landing = g_build_filename(results, "logs", "arriving", attempt, NULL);
-    g_autoptr(GPtrArray) before = vk_book_read(results);
-    if (!reach_and_fetch(job, vk_attempt_counts(job, before) ? "run" : "recall", landing, status))
-        return NULL;
-    vk_tree_sync(landing);
-
-    g_autoptr(GPtrArray) book = vk_book_read(results);
-    g_autofree char *arrived = g_build_filename(landing, vk_row_get(job, "run"), NULL);
-    g_autofree char *replaced = g_build_filename(landing, ".replaced", NULL);
-    char *place = vk_attempt_counts(job, book)
-                      ? vk_job_folder(job)
-                      : g_build_filename(results, "spare", attempt, vk_row_get(job, "run"), NULL);
-    if (vk_manifest_exists(arrived)) {
-        keep_notes(place, arrived);
-        if (g_file_test(place, G_FILE_TEST_EXISTS))
-            move(place, replaced);
-        move(arrived, place);
-    }
-    vk_remove_tree(landing, NULL);
-    return place;
 }
 
 static const char *outcome_of(const VkRow *job, const VkRow *manifest, int status, bool advanced)
@@ -252,7 +115,7 @@ static int run_here(const VkRow *job, const char *folder)
 {
     /* Under Slurm a run stops with its controller, so one that is still alive is about to. */
     const bool goes_on = vk_row_is(job, "via", "local") && vk_run_is_alive(folder);
-    const int status = !vk_job_value(job, "begun") ? serve(job, "run")
+    const int status = !vk_job_value(job, "begun") ? vk_link_await(job, "run")
                        : goes_on                   ? VK_EXIT_DONE
                                                    : VK_LINK_IDLE;
     /* The run can outlast its far end. */
@@ -277,11 +140,11 @@ static Step work(VkRow *job)
     if (!remote)
         return close_attempt(job, folder, run_here(job, folder));
     int status = 0;
-    g_autofree char *place = run_on_host(job, &status);
+    g_autofree char *place = vk_trip_run(job, &status);
     if (!place)
         return LEAVE;
     const Step step = close_attempt(job, place, status);
-    forget_on_host(job);
+    vk_trip_forget(job);
     return step;
 }
 
@@ -296,7 +159,7 @@ void vk_work_lane(const char *path)
     const char *results = vk_row_get(jobs->pdata[0], "results");
     if (!vk_campaign_held(results, "campaign.lock"))
         vk_die("no campaign is running in %s; `make campaign` starts the lanes", results);
-    busy = vk_campaign_lock(results, "busy", LOCK_SH);
+    vk_lane_set_busy(results);
 
     int failures = 0;
     for (guint i = 0; i < jobs->len;) {

@@ -1,13 +1,15 @@
 #include "campaign/link.h"
 
 #include "agent/adapter.h"
+#include "archive/manifest.h"
 #include "base/file.h"
 #include "base/paths.h"
+#include "campaign/board.h"
 #include "campaign/job.h"
-#include "launch/engine.h"
 #include "launch/tree.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 /* Of two values ssh takes the first, so the user's own options prevail. */
@@ -97,7 +99,7 @@ static char *request_text(const VkRow *job, const char *verb)
     return g_string_free(text, FALSE);
 }
 
-pid_t vk_link_start(const VkRow *job, const char *request, int *input)
+static pid_t start(const VkRow *job, const char *request, int *input)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -112,6 +114,25 @@ pid_t vk_link_start(const VkRow *job, const char *request, int *input)
     vk_write_all(ends[1], text, strlen(text));
     *input = ends[1];
     return pid;
+}
+
+int vk_link_await(const VkRow *job, const char *request)
+{
+    int input = -1, status = 0;
+    const pid_t pid =
+        start(job, vk_campaign_stopping(vk_row_get(job, "results")) ? "recall" : request, &input);
+    g_autofree char *folder = vk_job_folder(job);
+    for (bool told = false; (status = vk_wait(pid, 0.1)) == VK_STILL_RUNNING;) {
+        if (told || !vk_campaign_stopping(vk_row_get(job, "results")))
+            continue;
+        told = true;
+        vk_write_all(input, "stop\n", strlen("stop\n"));
+        /* A job that still waits in Slurm's queue reads nothing. */
+        if (vk_row_is(job, "via", "slurm") && !vk_run_is_alive(folder))
+            kill(pid, SIGTERM);
+    }
+    close(input);
+    return status;
 }
 
 void vk_link_ask(const VkRow *job, const char *request, VkOutput *output)

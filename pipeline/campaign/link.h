@@ -15,8 +15,9 @@ enum {
     VK_LINK_LOST = 255, /* as from ssh */
 };
 
-/* Starts `vk-lane --serve` there, and hands it the request. *input is its stdin, which the caller closes. */
-pid_t vk_link_start(const VkRow *job, const char *request, int *input);
+/* Starts `vk-lane --serve` there, hands it the request, and returns its exit status. It passes on a stop of
+ * the campaign. */
+int vk_link_await(const VkRow *job, const char *request);
 
 /* The same for a request that ends by itself. */
 void vk_link_ask(const VkRow *job, const char *request, VkOutput *output);

@@ -5,7 +5,6 @@
 #include "campaign/book.h"
 #include "campaign/job.h"
 #include "campaign/link.h"
-#include "launch/engine.h"
 
 enum { PLACE_LIMIT = 250, USUAL_SLOTS = 4, LOSSES_ALLOWED = 3 };
 

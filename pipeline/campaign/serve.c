@@ -5,11 +5,10 @@
 #include "base/paths.h"
 #include "base/process.h"
 #include "base/reader.h"
-#include "campaign/book.h"
+#include "campaign/board.h"
 #include "campaign/job.h"
 #include "campaign/link.h"
 #include "launch/conditions.h"
-#include "launch/engine.h"
 #include "launch/stop.h"
 
 #include <signal.h>

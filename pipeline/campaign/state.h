@@ -38,6 +38,19 @@ guint vk_runs_survey(VkCampaign *campaign);
  * names the host of a run's open attempt, if that is out of reach. */
 GPtrArray *vk_runs_plan(const VkCampaign *campaign);
 
+/* rounds.c */
+
+/* From now on SIGINT and SIGTERM stop the campaign. */
+void vk_rounds_listen(void);
+
+/* What a round of the lanes leaves undone is dealt again, for as long as that changes anything. */
+void vk_rounds_work(VkCampaign *campaign);
+
+bool vk_rounds_stopped(const VkCampaign *campaign);
+
+/* Whether the last round has logged one of these events. */
+bool vk_rounds_logged(const VkCampaign *campaign, const char *const *events);
+
 /* tell.c */
 
 /* The most that these jobs can use of `unit`, usd or minutes, beyond what the book has committed. */
@@ -51,5 +64,8 @@ void vk_tell_progress(VkCampaign *campaign, const GPtrArray *jobs);
 
 /* One line for a campaign in which nothing has happened for a while. */
 void vk_tell_standing(const VkCampaign *campaign, const GPtrArray *jobs);
+
+/* What is finished, and what keeps the rest from it. */
+void vk_tell_end(const VkCampaign *campaign, guint done, bool capped, bool trouble);
 
 #endif

@@ -7,7 +7,6 @@
 #include "campaign/job.h"
 #include "campaign/link.h"
 #include "launch/conclude.h"
-#include "launch/engine.h"
 #include "launch/referee.h"
 
 #include <math.h>
@@ -228,4 +227,33 @@ void vk_tell_standing(const VkCampaign *campaign, const GPtrArray *jobs)
     g_autoptr(GPtrArray) open = vk_book_open_attempts(campaign->book);
     g_autofree char *left = estimate(campaign, jobs);
     vk_say("[%u/%u] under way: %u%s", mark_done(campaign->runs, ""), campaign->runs->len, open->len, left);
+}
+
+static void tell_open_attempts(const VkCampaign *campaign)
+{
+    g_autoptr(GPtrArray) open = vk_book_open_attempts(campaign->book);
+    for (guint i = 0; i < open->len; i++)
+        if (vk_job_value(open->pdata[i], "host"))
+            vk_say("%s still has an attempt at %s, which may be running; the same command fetches it when it "
+                   "can",
+                   vk_row_get(open->pdata[i], "host"), vk_row_get(open->pdata[i], "run"));
+}
+
+void vk_tell_end(const VkCampaign *campaign, guint done, bool capped, bool trouble)
+{
+    tell_open_attempts(campaign);
+    for (guint i = 0; trouble && i < campaign->runs->len; i++) {
+        const VkRow *run = campaign->runs->pdata[i];
+        if (!vk_job_value(run, "done") && vk_job_value(run, "device"))
+            vk_say("%s is unfinished, and can go on only on a device like its own: %s",
+                   vk_row_get(run, "run"), vk_row_get(run, "device"));
+    }
+    if (done == campaign->runs->len)
+        vk_say("all %u runs are finished", done);
+    else if (capped)
+        vk_say("%u of %u runs are finished, and the cap admits no more; the same command with a higher "
+               "CAP_USD or CAP_MIN does the rest",
+               done, campaign->runs->len);
+    else
+        vk_say("%u of %u runs are finished; the same command does the rest", done, campaign->runs->len);
 }

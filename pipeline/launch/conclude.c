@@ -156,10 +156,7 @@ bool vk_conclude(VkEngine *engine, GError **error)
 static void print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
 static void print_line(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    VK_FORMAT(line, format);
     g_autofree char *printable = vk_printable(line);
     /* Not through stdout's buffer: a terminal that has gone away is no failure of the run. */
     dprintf(STDOUT_FILENO, "%s\n", printable);

@@ -2,9 +2,9 @@
 
 #include "archive/manifest.h"
 #include "base/file.h"
-#include "base/number.h"
 #include "base/paths.h"
 #include "base/time.h"
+#include "base/tunable.h"
 #include "launch/budget.h"
 #include "launch/stop.h"
 
@@ -13,31 +13,6 @@
 
 enum { RECORD_SECONDS = 10 };
 enum { MOST_FAILURES = 20, LONGEST_WAIT_IN_STEPS = 60 };
-
-int vk_row_int(const VkRow *row, const char *name)
-{
-    const double value = vk_row_number(row, name);
-    return fabs(value) <= G_MAXINT ? (int)value : 0;
-}
-
-VkRow *vk_row_pick(const VkRow *from, const char *const *names)
-{
-    VkRow *row = vk_row_new();
-    if (!names)
-        vk_row_merge(row, from);
-    for (; names && *names; names++)
-        vk_row_set(row, *names, vk_row_get(from, *names));
-    return row;
-}
-
-double vk_tunable(const char *name, double usual)
-{
-    const char *text = g_getenv(name);
-    double value = usual;
-    if (text && *text && (vk_parse_number(text, false, &value) || !(value > 0)))
-        vk_die("%s must be a positive number, not '%s'", name, text);
-    return value;
-}
 
 VkRow *vk_engine_stop(VkEngine *engine, const char *reason, const char *format, ...)
 {

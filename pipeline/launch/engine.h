@@ -77,17 +77,8 @@ bool vk_engine_pause(VkEngine *engine, double seconds, const char *why);
 /* The wait before the next try after this many failures in a row; INFINITY when it is time to give up. */
 double vk_back_off(int failures);
 
-/* A number from the environment, for what tests and unusual sites must be able to change. */
-double vk_tunable(const char *name, double usual);
-
 /* Brings run.tsv and tokens.tsv up to date; the second form only if they are some seconds old. */
 void vk_engine_record(VkEngine *engine);
 void vk_engine_record_soon(VkEngine *engine);
-
-/* A column that holds a count or a number of the ledger; 0 if it is NA. */
-int vk_row_int(const VkRow *row, const char *name);
-
-/* A new row with these columns of another, or all of them if `names` is NULL. */
-VkRow *vk_row_pick(const VkRow *from, const char *const *names);
 
 #endif

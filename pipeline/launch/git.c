@@ -4,7 +4,7 @@
 #include "base/paths.h"
 #include "launch/tree.h"
 
-char *vk_git_output(const char *folder, const char *const *arguments)
+void vk_git(const char *folder, const char *const *arguments)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "git");
@@ -16,12 +16,7 @@ char *vk_git_output(const char *folder, const char *const *arguments)
     command.cwd = folder;
     command.env = env;
     command.own_session = true;
-    return vk_output_of(&command, NULL, NULL);
-}
-
-void vk_git(const char *folder, const char *const *arguments)
-{
-    g_free(vk_git_output(folder, arguments));
+    g_free(vk_output_of(&command, NULL, NULL));
 }
 
 void vk_git_start_base(const char *folder)

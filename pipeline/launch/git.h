@@ -4,8 +4,6 @@
 
 #include "base/process.h"
 
-/* Returns the command's output. */
-char *vk_git_output(const char *folder, const char *const *arguments);
 void vk_git(const char *folder, const char *const *arguments);
 
 /* Fills `folder` with playground-base and makes it a repository, with nothing committed. */

@@ -24,15 +24,20 @@ static char *request_path(const char *folder)
     return g_build_filename(folder, "logs", "stop", NULL);
 }
 
-void vk_stop_listen(const char *folder)
+void vk_stop_catch(void (*handler)(int))
 {
-    g_autofree char *path = request_path(folder);
-    unlink(path);
-    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     signal(SIGHUP, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
+}
+
+void vk_stop_listen(const char *folder)
+{
+    g_autofree char *path = request_path(folder);
+    unlink(path);
+    vk_stop_catch(on_signal);
 }
 
 const char *vk_stop_requested(const char *folder)

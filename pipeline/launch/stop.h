@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* Hands SIGINT and SIGTERM to `handler`, and lets the process outlive its terminal. */
+void vk_stop_catch(void (*handler)(int));
+
 /* From now on SIGINT and SIGTERM are requests, a second SIGINT quits at once, and a lost terminal is ignored.
  * Forgets a request that was meant for an earlier process. */
 void vk_stop_listen(const char *folder);

@@ -78,10 +78,7 @@ static VkRow *end_event(VkEngine *engine, const char *ending, const char *words)
 static void decline(VkDesk *desk, const char *format, ...) G_GNUC_PRINTF(2, 3);
 static void decline(VkDesk *desk, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    VK_FORMAT(text, format);
     g_autofree char *line = g_strconcat(text, "\n", NULL);
     vk_desk_answer(desk, VK_EXIT_TROUBLE, line);
 }

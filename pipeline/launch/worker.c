@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "base/time.h"
+#include "base/tunable.h"
 #include "launch/budget.h"
 #include "launch/conditions.h"
 #include "launch/texts.h"

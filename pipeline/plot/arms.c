@@ -277,7 +277,7 @@ static bool all_have(const GPtrArray *runs, const char *column)
     return values->len == runs->len;
 }
 
-bool vk_clocks_differ(const GPtrArray *runs)
+static bool clocks_differ(const GPtrArray *runs)
 {
     /* Under a power limit each kernel sets its own clock, so the vendor's fixed kernel is the better gauge.
      */
@@ -294,7 +294,7 @@ bool vk_clocks_differ(const GPtrArray *runs)
 const char *vk_common_measure(const GPtrArray *runs)
 {
     g_autoptr(GPtrArray) devices = vk_distinct_values(runs, "device");
-    if (devices->len <= 1 && !vk_clocks_differ(runs))
+    if (devices->len <= 1 && !clocks_differ(runs))
         return "tflops";
     return all_have(runs, "vs_vendor") ? "vs_vendor" : NULL;
 }

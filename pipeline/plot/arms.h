@@ -53,9 +53,6 @@ GArray *vk_column_values(const GPtrArray *runs, const char *column, bool zero_fo
 VkSample vk_sample_of(const GArray *values);
 VkEstimate vk_column_mean(const GPtrArray *runs, const char *column, bool zero_for_none);
 
-/* Whether the runs were measured at different clocks. */
-bool vk_clocks_differ(const GPtrArray *runs);
-
 /* The column by which these runs can be ranked: "tflops" on one device at one clock, else "vs_vendor". NULL
  * where that is needed and was not logged. */
 const char *vk_common_measure(const GPtrArray *runs);

@@ -34,7 +34,7 @@ static const char *entity_of(char c)
     return c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : NULL;
 }
 
-void vk_append_markdown(GString *out, const char *text)
+static void append_markdown(GString *out, const char *text)
 {
     g_autofree char *printable = is_plain(text) ? NULL : vk_printable(text);
     const char *start = printable ? printable : text;
@@ -77,7 +77,7 @@ static void put_markup(VkPage *page, const char *markdown, const char *html)
 static void put_text(VkPage *page, const char *text)
 {
     if (page->markdown)
-        vk_append_markdown(page->markdown, text);
+        append_markdown(page->markdown, text);
     if (page->html)
         vk_append_html(page->html, text);
 }
@@ -93,10 +93,7 @@ void vk_page_heading(VkPage *page, int level, const char *text)
 
 void vk_page_paragraph(VkPage *page, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    VK_FORMAT(text, format);
     put_markup(page, "", "<p>");
     put_text(page, text);
     put_markup(page, "\n\n", "</p>\n");

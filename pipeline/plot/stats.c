@@ -22,7 +22,7 @@ static double mean_of(VkSample sample)
     return sample.n > 0 ? gsl_stats_mean(sample.values, 1, sample.n) : NAN;
 }
 
-double vk_sample_sd(VkSample sample)
+static double sample_sd(VkSample sample)
 {
     return sample.n > 1 ? gsl_stats_sd(sample.values, 1, sample.n) : NAN;
 }
@@ -40,7 +40,7 @@ static VkEstimate with_interval(double value, double variance, double freedom)
 
 static double variance_of_mean(VkSample sample)
 {
-    return pow(vk_sample_sd(sample), 2) / (double)sample.n;
+    return pow(sample_sd(sample), 2) / (double)sample.n;
 }
 
 VkEstimate vk_estimate_mean(VkSample sample)

@@ -19,7 +19,6 @@ typedef struct {
     double value, lo, hi;
 } VkEstimate;
 
-double vk_sample_sd(VkSample sample);
 double vk_pooled_sd(VkSample a, VkSample b);
 
 /* Student's interval for a mean, and Welch's for the mean of `a` less that of `b`. */

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* clang-format off */
-const char *const vk_summary_columns[] = {
+static const char *const columns[] = {
     "run", "method", "cycle", "agent", "model", "device", "tier", "tflops", "sustained_tflops", "pct_ceiling",
     "vs_vendor", "tokens", "cost_usd", "minutes", "stop_reason",
     "origin", "basis", "apart", "peak_tflops", "version", "vendor", "vendor_tflops", "mhz", "ceiling", "estimate",
@@ -106,7 +106,7 @@ VkRow *vk_summary_row(const VkArchive *archive, VkTier tier)
         return NULL;
     const VkRow *manifest = archive->manifest;
     VkRow *row = vk_row_new();
-    for (const char *const *name = vk_summary_columns; *name; name++)
+    for (const char *const *name = columns; *name; name++)
         vk_row_set(row, *name, vk_row_get(manifest, *name));
     vk_row_set(row, "run", archive->name);
     vk_row_set(row, "tier", vk_tier_name(tier));

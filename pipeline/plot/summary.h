@@ -4,8 +4,6 @@
 
 #include "archive/load.h"
 
-extern const char *const vk_summary_columns[];
-
 /* Every run has a row for the headline tier. For another, NULL unless it has a kernel there. */
 VkRow *vk_summary_row(const VkArchive *archive, VkTier tier);
 

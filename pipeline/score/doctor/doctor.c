@@ -11,10 +11,7 @@ void vk_report_finding(VkExamination *exam, const char *check, VkSeverity severi
                        const char *format, ...)
 {
     static const char *const words[] = {"ok", "warn", "fail"};
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    VK_FORMAT(text, format);
     g_autofree char *finding = vk_printable(text);
     g_autoptr(VkRow) row = vk_row_new();
     vk_row_set(row, "check", check);

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-void vk_contest_check_shape(VkShape shape)
+static void check_shape(VkShape shape)
 {
     const double a = (double)shape.m * shape.k, b = (double)shape.k * shape.n, c = (double)shape.m * shape.n;
     if (fmax(a, fmax(b, c)) > G_MAXINT)
@@ -159,7 +159,7 @@ int vk_contest_run(const VkContest *contest, const VkTask *task, const char *sou
         .iters = contest->iters >= 0 ? contest->iters : task->iters,
         .timeout = contest->timeout,
     };
-    vk_contest_check_shape(plan.shape);
+    check_shape(plan.shape);
     if (!source)
         return run_ground_truth(contest, task, plan, sink);
 

@@ -14,9 +14,6 @@ typedef struct {
     const char *seed; /* NULL: a secret one for each row */
 } VkContest;
 
-/* Dies if the shape is beyond the referee's limits or this machine's memory. */
-void vk_contest_check_shape(VkShape shape);
-
 typedef void VkRowSink(const VkRow *row);
 
 /* Gives `sink` a row for each repeat, and returns an exit status: trouble if the machine cannot do the task

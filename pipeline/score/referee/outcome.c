@@ -2,10 +2,7 @@
 
 bool vk_rule(VkOutcome *outcome, VkStatus status, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    VK_FORMAT(text, format);
     outcome->status = status;
     g_strlcpy(outcome->detail, text, sizeof outcome->detail);
     return false;
