@@ -1,4 +1,5 @@
 /* vk-campaign: a whole study in one command. */
+#include "base/arguments.h"
 #include "base/tool.h"
 #include "campaign/campaign.h"
 
@@ -56,5 +57,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     }
     if (vk_row_is(wish, "stop", "yes") && vk_row_is(wish, "dry_run", "yes"))
         vk_die("give only one of --stop and --dry-run");
+    vk_hide_arguments();
     return vk_tool_finish(vk_row_is(wish, "stop", "yes") ? vk_campaign_stop(wish) : vk_campaign(wish));
 }

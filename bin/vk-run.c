@@ -1,22 +1,13 @@
 /* vk-run: runs a method, and archives the run. */
-#include "base/sandbox.h"
+#include "base/arguments.h"
 #include "base/tool.h"
 #include "launch/preview.h"
 #include "launch/run.h"
 
 #include <stdio.h>
 
-/* Without namespaces a worker can read every command line, and this one names its method. */
-static void hide_arguments(char *first, const char *end)
+int main(G_GNUC_UNUSED int argc, char **argv)
 {
-    g_autoptr(GError) reported_later = NULL;
-    if (g_strcmp0(vk_isolation(&reported_later), "bubblewrap") != 0)
-        memset(first, 0, (size_t)(end - first));
-}
-
-int main(int argc, char **argv)
-{
-    char *const first = strchr(argv[0], '\0'), *const end = strchr(argv[argc - 1], '\0');
     static VkOrder order;
     static char *gpu, *login;
     gboolean detach = FALSE, dry = FALSE, stop = FALSE, finish = FALSE, where = FALSE, find = FALSE,
@@ -87,7 +78,7 @@ int main(int argc, char **argv)
     else if (folder)
         status = vk_run_close(folder, finish);
     else {
-        hide_arguments(first, end);
+        vk_hide_arguments();
         status = vk_run(&order, detach);
     }
     return vk_tool_finish(status);

@@ -1,4 +1,5 @@
 /* vk-watch: follows a run. */
+#include "base/arguments.h"
 #include "base/tool.h"
 #include "launch/watch/watch.h"
 
@@ -19,6 +20,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         vk_die("name one run's folder (see --help)");
     if (last < 0)
         vk_die("--last cannot be %d", last);
-    vk_watch(operands[0], (VkWatchOptions){.backlog = all ? -1 : last, .follow = !once, .full = full});
+    g_autofree char *folder = g_strdup(operands[0]);
+    vk_hide_arguments();
+    vk_watch(folder, (VkWatchOptions){.backlog = all ? -1 : last, .follow = !once, .full = full});
     return vk_tool_finish(VK_EXIT_DONE);
 }

@@ -16,12 +16,20 @@ help | --help | -h)
     exit
     ;;
 esac
+# Variables reach make through the environment: without namespaces a worker can read its command line.
+goals=()
+export MAKEFLAGS=--
 for word; do
-    [[ $word == [A-Za-z]*=* || ($word != *' '* && " $commands " == *" $word "*) ]] && continue
-    echo "vibekernel: '$word' is neither a command nor VARIABLE=VALUE (see vibekernel help)" >&2
-    exit 2
+    if [[ $word == [A-Za-z]*=* ]]; then
+        MAKEFLAGS+=" $(sed 's/[\\[:blank:]]/\\&/g; s/\$/&&/g' <<<"$word")"
+    elif [[ $word != *' '* && " $commands " == *" $word "* ]]; then
+        goals+=("$word")
+    else
+        echo "vibekernel: '$word' is neither a command nor VARIABLE=VALUE (see vibekernel help)" >&2
+        exit 2
+    fi
 done
 
 [ ! -d seeds ] || export VK_SEEDS=${VK_SEEDS:-$PWD/seeds}
 [ ! -d runbooks ] || export VK_RUNBOOKS=${VK_RUNBOOKS:-$PWD/runbooks}
-exec env -u MAKEFLAGS -u MAKELEVEL make -I "$VK_HOME" -f "$VK_HOME/pipeline/install/study.mk" "$@"
+exec env -u MAKELEVEL make -I "$VK_HOME" -f "$VK_HOME/pipeline/install/study.mk" "${goals[@]}"

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # The installed bench, with the real referee. It takes the tools that are built already; test/bench/install.sh builds.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 load ../helpers
+load ../engine/helpers
 
 setup() {
     enter_scratch
@@ -62,6 +63,36 @@ as_user() {
     refuses "neither a command" as_user vibekernel results
 }
 
+@test "without namespaces, no command line of a campaign or a watch names the method" {
+    [ "$(id -u)" = 0 ] || skip "only root has a sandbox without namespaces"
+    install_from clone PREFIX="$HERE/tools"
+    PATH=$HERE/tools/bin:$PATH
+    mkdir -p w study/runbooks
+    cd study
+    cp "$ROOT/runbooks/naive.lua" runbooks/ringneck.lua
+    printf 'METHODS = naive\nBACKEND = cpu\n' >config.mk
+    install /dev/stdin agent <<'END'
+#!/bin/sh
+touch waiting
+while [ -e waiting ]; do sleep 0.05; done
+cat /proc/[0-9]*/cmdline 2>/dev/null | tr '\0' ' ' >seen
+END
+    small_rubric
+    VK_WORK=$HERE/w "$ROOT/.build/test/no-namespaces" vibekernel campaign METHODS=ringneck CYCLES=1 AGENT=./agent \
+        BUDGET_MIN=5 2>log 3>&- &
+    campaign=$!
+    eventually sh -c 'find ../w -name waiting | grep .'
+    "$ROOT/.build/test/no-namespaces" vibekernel watch RUN=ringneck_cycle1 >watched 3>&- &
+    eventually test -s watched
+    mapfile -t marks < <(find ../w -name waiting)
+    rm "${marks[@]}"
+    wait $campaign $!
+    seen=$(<results/ringneck_cycle1/worker.patch)
+    contains "$seen" "study.mk campaign"
+    contains "$seen" "study.mk watch"
+    [[ $seen != *ringneck* ]]
+}
+
 @test "from a clone: DESTDIR, the manual, completion, a second install, and uninstall" {
     mkdir -p stage/opt/vk/bin
     touch stage/opt/vk/bin/other
@@ -74,6 +105,8 @@ as_user() {
     same "$(vibekernel --version)" "$(vk-run --version | sed s/vk-run/vibekernel/)"
     run -0 vibekernel run METHOD=naive DRY=1
     contains "$output" "Run: $HERE/results/naive_cycle1"
+    run -0 vibekernel run METHOD=naive DRY=1 RESULTS='a\b  $$c #d'
+    contains "$output" '/a\b  $c #d/naive_cycle1'
 
     # shellcheck source=/dev/null
     . stage/opt/vk/share/bash-completion/completions/vibekernel
