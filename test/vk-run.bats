@@ -388,6 +388,13 @@ END
     play --from first
     same "$(fact from) $(fact from_minutes) $(column tflops)" "first $(fact minutes first) 100"
     holds "$(column minutes result) > $(fact from_minutes) && $(fact minutes) >= $(column minutes result)"
+    same "$(fact estimate) $(fact other_models)" "no NA"
+
+    awk -F '\t' -v OFS='\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        NR == 2 { $at["estimate"] = "yes"; $at["other_models"] = "cheaper" } 1' results/first/run.tsv >marked
+    mv marked results/first/run.tsv
+    vk-run --method naive --run heir --agent ./agent --from first
+    same "$(fact estimate heir) $(fact other_models heir)" "yes cheaper"
 }
 
 @test "hooks refuse, revert and cut; other roles read or see nothing; a fresh workspace is empty" {

@@ -132,6 +132,8 @@ void vk_conditions_inherit(VkRow *conditions, const char *origin)
     vk_row_set(conditions, "from_minutes", vk_row_get(earlier, "minutes"));
     vk_row_set(conditions, "from_tokens", vk_row_get(earlier, "tokens"));
     vk_row_set(conditions, "from_cost_usd", vk_row_get(earlier, "cost_usd"));
+    vk_row_set(conditions, "from_estimate", vk_row_get(earlier, "estimate"));
+    vk_row_set(conditions, "other_models", vk_row_get(earlier, "other_models"));
 }
 
 void vk_conditions_require_same(const char *folder, const VkRow *manifest, const VkRow *conditions)

@@ -90,7 +90,9 @@ void vk_engine_record(VkEngine *engine)
         vk_row_set_number(manifest, "incumbent",
                           vk_scores_stands(engine->scores, engine->incumbent) ? (double)engine->incumbent
                                                                               : NAN);
-    vk_row_set(manifest, "estimate", vk_tally_total(engine->tally).estimate ? "yes" : "no");
+    const bool estimate =
+        vk_tally_total(engine->tally).estimate || vk_row_is(manifest, "from_estimate", "yes");
+    vk_row_set(manifest, "estimate", estimate ? "yes" : "no");
 
     g_autofree char *path = g_build_filename(engine->folder, "tokens.tsv", NULL);
     g_autoptr(GString) tokens = g_string_new(NULL);
