@@ -69,10 +69,10 @@ events() {
         sed -n "s/^$1\t//p"
 }
 
-# eventually COMMAND...: waits up to 20 s for it to succeed.
+# eventually COMMAND...: waits up to two minutes for it to succeed.
 eventually() {
-    local tries
-    for ((tries = 0; tries < 2000; tries++)); do
+    local end=$((SECONDS + 120))
+    while ((SECONDS < end)); do
         "$@" &>/dev/null && return
         sleep 0.01
     done

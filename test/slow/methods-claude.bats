@@ -259,3 +259,25 @@ END
         [[ $(fact evidence_detail) == *@(back 1 time|started 1 workflow)* ]]
     done
 }
+
+@test "dynamic_workflow_guided: an ablation that is killed twice is finished, and audited as a whole" {
+    need_cli claude
+    scripted_referee
+    version=0
+    for name in full:170 no-vectors:130 no-blocking:160 no-packing:57 no-unrolling:116 no-tiling:170 no-prefetch:138; do
+        version=$((version + 1))
+        echo "run echo ${name%:*} $version >>ablation.tsv; (echo // ${name#*:}; echo // $name) >src/gemm_f32_v$version.c;" \
+            "./task1.sh run --ver $version"
+    done >steps
+    start_model < <(cat steps && printf '%s\n' "$WORKFLOW" "on PART")
+    order=(SCRIPTED="$SCRIPTED" "$(command -v vk-run)" --method dynamic_workflow_guided --run r --agent claude --backend cpu)
+    for _ in 1 2; do
+        before=$(scores 2>/dev/null | wc -w)
+        run -137 with_model KILL_AT=9 KILL_AFTER=1 LD_PRELOAD="$ROOT/.build/test/kill.so" "${order[@]}" 3>&-
+        holds "$before < $(scores | wc -w) && $(scores | wc -w) < 7"
+    done
+    with_model "${order[@]}"
+    same "$(scores), $(gates audit), $(cast_list) $(fact evidence)" "170 130 160 57 116 170 138, yes, worker yes"
+    same "$(events signal data | grep -c name=conversation)" 1
+    contains "$(fact evidence_detail)" "removal costs nothing for: tiling"
+}
