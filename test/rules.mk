@@ -36,8 +36,9 @@ LINTED = $(filter %.c %.h %.cpp %.cu %.cuh %.sh %.bash %.bats %.lua %.1 %.5 %.7 
 LINT_FLAGS = $(if $(filter %.cpp,$<),$(CXX_FLAGS),$(C_FLAGS)) -Iplayground-base/include -isystem $(CUDA_HOME)/include
 HEADERS := $(wildcard pipeline/*/*.h pipeline/*/*/*.h)
 
-## lint: check format, types and scripts (FILES= picks; `make lint-deps` installs the checkers)
+## lint: check format, types, layers and scripts (FILES= picks; `make lint-deps` installs the checkers)
 lint: $$(if $$(filter lint,$$(MAKECMDGOALS)),$$(patsubst %,.build/lint/%.ok,$$(LINTED)))
+	@test/layers.sh $(filter-out test/%,$(filter %.c %.h %.cpp %.cu %.cuh,$(FILES)))
 
 lint-deps:
 	@pipeline/base/deps.sh $(LINT_PACKAGES)
