@@ -17,3 +17,5 @@ include $(patsubst %,pipeline/%/rules.mk,launch campaign plot score)
 all $(BIN)/vk-report $(BIN)/vk-export: ;
 help:
 	@$(TREE)pipeline/install/vibekernel.sh help
+
+include pipeline/variables.mk

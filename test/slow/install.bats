@@ -61,6 +61,7 @@ as_user() {
     run -0 as_user vibekernel report export
     tar -tf results/study.tar.gz study/results/naive_cycle2/run.tsv
     refuses "neither a command" as_user vibekernel results
+    refuses "takes no variable BUDGET" as_user vibekernel run METHOD=naive BUDGET=5
 }
 
 @test "without namespaces, no command line of a campaign or a watch names the method" {
