@@ -1,6 +1,7 @@
 /* vk-status: where each run stands. */
 #include "archive/status.h"
 #include "base/tool.h"
+#include "campaign/away.h"
 
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
@@ -8,7 +9,9 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         vk_tool_start(argv, "[RESULTS]", "Print a row for each run in a folder of results.", NULL);
     if (g_strv_length(operands) > 1)
         vk_die("name one folder of results (see --help)");
-    g_autoptr(GPtrArray) rows = vk_status_of_runs(operands[0] ? operands[0] : "results");
+    const char *results = operands[0] ?: "results";
+    g_autoptr(GPtrArray) rows = vk_status_of_runs(results);
+    vk_status_add_away(rows, results);
     for (guint i = 0; i < rows->len; i++)
         vk_row_print(rows->pdata[i], i == 0, stdout);
     if (!rows->len)

@@ -43,8 +43,11 @@ awaits_start() {
     grep -qe "-> FLOCK.*:$(stat -c %i hosts/x/.local/state/vibekernel/attempts/*/logs/start.lock) " /proc/locks
 }
 
-@test "a run that is on a host is the last to go elsewhere" {
+@test "a run that is on a host shows in the status, and is the last to go elsewhere" {
     abandon_until_finished
+    run -0 vk-status results
+    same "$(values run) $(values state) $(values stop_detail)" "a_cycle1 away on x"
+
     # The host is back by the time that the other run is measured.
     touch hosts/x/down
     echo "rm -f '$PWD/hosts/x/down'" >"$SCRIPTED/during"

@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/reader.h"
 
-static const char *const columns[] = {"run",    "method",      "cycle",    "agent",       "device",
-                                      "state",  "stop_reason", "scores",   "tflops",      "minutes",
-                                      "tokens", "cost_usd",    "evidence", "stop_detail", NULL};
+const char *const vk_status_columns[] = {"run",    "method",      "cycle",    "agent",       "device",
+                                         "state",  "stop_reason", "scores",   "tflops",      "minutes",
+                                         "tokens", "cost_usd",    "evidence", "stop_detail", NULL};
 
 /* The final figure of a run that has stopped, else its best score so far. */
 static void set_tflops(VkRow *status, const char *folder, const VkRow *manifest)
@@ -24,11 +24,11 @@ static void set_tflops(VkRow *status, const char *folder, const VkRow *manifest)
 
 static VkRow *status_of(const char *folder, const char *name)
 {
-    VkRow *status = vk_row_of(columns);
+    VkRow *status = vk_row_of(vk_status_columns);
     g_autoptr(GError) error = NULL;
     g_autoptr(VkRow) manifest = vk_manifest_read(folder, &error);
     if (manifest) {
-        for (const char *const *column = columns; *column; column++)
+        for (const char *const *column = vk_status_columns; *column; column++)
             vk_row_set(status, *column, vk_row_get(manifest, *column));
         if (vk_row_is(manifest, "state", "running") && !vk_run_is_alive(folder))
             vk_row_set(status, "state", "killed");

@@ -10,4 +10,7 @@ char *vk_home_state(const VkRow *job);
 /* Only the latest attempt at a run can count, and never in place of work that was done here meanwhile. */
 bool vk_attempt_counts(const VkRow *job, const GPtrArray *book);
 
+/* Marks such runs among the rows of vk_status_of_runs, and adds those that have no folder here. */
+void vk_status_add_away(GPtrArray *rows, const char *results);
+
 #endif
