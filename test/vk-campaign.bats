@@ -98,9 +98,12 @@ gpus() {
 
 @test "a method that fails does not end the others, and an unfit machine ends the campaign" {
     runbook b <<<'vk.agent { prompt = vk.seed } error("broken")'
+    sed -i 's/return true/return false, "it slept"/' "$VK_RUNBOOKS/c.lua"
     run -2 campaign --cycles 1
     contains "$output" "2 of 3 runs are finished"
     contains "$(grep 'b_cycle1 on this machine: failed' <<<"$output")" broken
+    same "$(grep -o '[a-z_0-9]* will not count.*' <<<"$output")" \
+        "c_cycle1 will not count, since its method did not happen: it slept"
     same "$(book end detail | sort | xargs)" "failed failed finished finished"
     rm -r results
     tsv 'disk fail full empty-it' >"$SCRIPTED/doctor"
@@ -125,4 +128,7 @@ gpus() {
     refuses "no campaign" vk-campaign --stop
     refuses "no whole request" vk-lane --serve </dev/null
     [ ! -e results ]
+    mkdir results
+    tsv 'time event run attempt host' '1 start a_cycle1 ../work x' >results/campaign.tsv
+    refuses "not hexadecimal" campaign --cycles 1
 }

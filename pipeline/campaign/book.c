@@ -17,12 +17,20 @@ static const char *const columns[] = {"time", "event", "detail", "run",     "att
 GPtrArray *vk_book_read(const char *results)
 {
     g_autofree char *path = g_build_filename(results, "campaign.tsv", NULL);
+    vk_check_table_file(path, NULL);
     g_autofree char *text =
-        g_file_test(path, G_FILE_TEST_EXISTS) ? vk_read_file(path, G_MAXINT, NULL, NULL) : g_strdup("");
+        g_file_test(path, G_FILE_TEST_EXISTS) ? vk_read_file(path, VK_TABLE_LIMIT, NULL, NULL) : g_strdup("");
     /* The last line may be still being written, or cut by a crash. */
     char *end = strrchr(text, '\n');
     *(end ? end + 1 : text) = '\0';
-    return vk_parse_rows(path, text, VK_COLUMNS("time", "event", "run", "attempt"), NULL);
+    GPtrArray *book = vk_parse_rows(path, text, VK_COLUMNS("time", "event", "run", "attempt"), NULL);
+    /* An attempt's name becomes a path, which a host's shell reads and a lane removes. */
+    for (guint i = 0; i < book->len; i++) {
+        const char *attempt = vk_row_get(book->pdata[i], "attempt");
+        if (!g_str_equal(attempt, VK_NA) && attempt[strspn(attempt, "0123456789abcdef")])
+            vk_die("%s: the attempt '%s' is not hexadecimal, as a campaign writes them", path, attempt);
+    }
+    return book;
 }
 
 void vk_book_log(const VkRow *job, const char *event, const char *detail, const VkRow *more)

@@ -177,6 +177,14 @@ static void tell_finish(const VkCampaign *campaign, const GPtrArray *jobs, const
     g_autofree char *money = usd > 0 ? g_strdup_printf("; $%.2f spent or under way", usd) : g_strdup("");
     g_autofree char *left = estimate(campaign, jobs);
     vk_say("[%u/%u] %s finished on %s: %s%s%s", done, campaign->runs->len, run, place, result, money, left);
+    g_autoptr(GError) for_the_report = NULL;
+    g_autoptr(VkRow) manifest = vk_manifest_read(folder, &for_the_report);
+    if (manifest && vk_row_is(manifest, "evidence", "no"))
+        vk_say("%s will not count, since its method did not happen: %s", run,
+               vk_row_get(manifest, "evidence_detail"));
+    if (manifest && vk_job_value(manifest, "other_models"))
+        vk_say("%s will not count, since another model answered: %s", run,
+               vk_row_get(manifest, "other_models"));
 }
 
 static void tell_failure(const VkCampaign *campaign, const char *run, const char *place)
@@ -207,6 +215,8 @@ static void tell_row(const VkCampaign *campaign, const GPtrArray *jobs, const Vk
     else if (vk_row_is(row, "detail", "gone"))
         vk_say("%s is gone from %s; what it used there is unknown, and counts as its whole budget", run,
                place);
+    else if (vk_row_is(row, "detail", "refused"))
+        vk_say("%s did not start on %s", run, place);
     else if (vk_row_is(row, "detail", "failed"))
         tell_failure(campaign, run, place);
     else if (vk_row_is(row, "event", "end"))

@@ -144,7 +144,8 @@ void vk_conditions_require_same(const char *folder, const VkRow *manifest, const
             g_string_append_printf(differences, "\n  %s: was %s, is now %s", *name,
                                    vk_row_get(manifest, *name), vk_row_get(conditions, *name));
     if (differences->len)
-        vk_die("%s was run under other conditions; choose another CYCLE or RUN.%s", folder, differences->str);
+        vk_die("%s was run under other conditions; choose another CYCLE, RUN or RESULTS.%s", folder,
+               differences->str);
 }
 
 void vk_conditions_note_changes(VkRow *manifest, const VkRow *conditions, VkJournal *journal)
