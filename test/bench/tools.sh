@@ -47,7 +47,7 @@ without_input() {
 referee() {
     mkdir src
     cp "$ROOT"/kernels/cpu/*.[ch] src
-    { cat src/4-packed.c && awk -v bytes="$2000" 'BEGIN { for (i = 0; i * 100 < bytes; i++)
+    { cat src/4-packed.c && awk -v bytes="${2}000" 'BEGIN { for (i = 0; i * 100 < bytes; i++)
         printf "static inline float step%05d(const float *a, const float *b) { return a[%5d] * b[%5d] + %5d; }\n", i, i, i % 97, i }'
     } >src/gemm_f32_v1.c
     measure vk-gemm "$1³, not yet built" vk-gemm --shape "$1x$1x$1" src/best.c
