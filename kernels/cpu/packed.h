@@ -5,13 +5,13 @@
 
 #include "tile.h"
 
-/* A block of B should take a quarter to a half of L2. It is deep, since each block costs a pass over C; where
- * K is too short for that, it is wider instead. */
+/* A block of B should take a quarter to a half of L2. Its depth saves passes over C, and its width passes
+ * over A. Where K is too short to fill it, it is wider instead. */
 #ifndef BLOCK_K
 #define BLOCK_K 512
 #endif
 #ifndef BLOCK_N
-#define BLOCK_N (8 * LANES)
+#define BLOCK_N 128
 #endif
 
 enum {
