@@ -21,6 +21,7 @@ study() {
     refuses "takes no variable CYCLE." study campaign METHODS=naive CYCLES=2 DRY=1 CYCLE=2
     refuses "takes no variable DRY." study finish METHOD=naive DRY=1
     refuses "takes no variable RESULT." study report RESULT=other
+    refuses "takes no variable BUDGET." pipeline/install/vibekernel.sh run METHOD=naive DRY=1 BUDGET=5
     refuses "ANTHROPIC_API_KEY is taken only from the environment" study run METHOD=naive DRY=1 ANTHROPIC_API_KEY=secret
     [[ $stderr != *secret* ]]
     [ ! -e results ]
