@@ -484,3 +484,22 @@ END
     play --results . --run "it's a \$run"
     same "$(values tflops "it's a \$run/final.tsv")" 100
 }
+
+@test "a ledger that a spreadsheet has saved is not cut or added to" {
+    agent <<<'((start > 1)) || { submit 1 100; sleep 100; }'
+    play --detach
+    eventually grep -q scored results/r/scores.tsv
+    vk-run --run r --stop
+    cp results/r/scores.tsv ours
+    tr '\n' '\r' <ours >saved.cr
+    tr '\t' ';' <ours >saved.csv
+    iconv -t UTF-16 ours >saved.utf16
+    for saved in saved.*; do
+        cp "$saved" results/r/scores.tsv
+        refuses 'scores.tsv cannot be added to' play
+        cmp "$saved" results/r/scores.tsv
+    done
+    cp ours results/r/scores.tsv
+    play
+    same "$(fact state) $(fact scores)" 'finished 1'
+}

@@ -14,8 +14,28 @@ struct VkLedger {
     VkRow *last; /* of the file, or NULL */
 };
 
+bool vk_ledger_check(const char *path, GError **error)
+{
+    if (!vk_check_table_file(path, error))
+        return false;
+    char head[4096] = "";
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return true;
+    const bool empty = read(fd, head, sizeof head - 1) <= 0;
+    close(fd);
+    const char *end = head + strcspn(head, "\r\n");
+    const bool utf16 = g_str_has_prefix(head, "\xff\xfe") || g_str_has_prefix(head, "\xfe\xff");
+    const bool lone_cr = end[0] == '\r' && end[1] != '\n';
+    const bool tabless = *end && !memchr(head, '\t', (size_t)(end - head));
+    return empty || !(utf16 || lone_cr || tabless) ||
+           vk_fail(error, "%s cannot be added to: save it as UTF-8, with tabs, LF and the header first",
+                   path);
+}
+
 VkLedger *vk_ledger_open(const char *path, const char *const *columns)
 {
+    vk_ledger_check(path, NULL);
     VkLedger *ledger = g_new(VkLedger, 1);
     *ledger = (VkLedger){.path = g_strdup(path), .columns = columns, .fd = vk_open_log(path, NULL)};
     ledger->rows = vk_read_rows(path, columns, NULL);

@@ -6,7 +6,11 @@
 
 typedef struct VkLedger VkLedger;
 
-/* As vk_open_log, and reads the rows. `columns` lead every row, and must outlive the ledger. */
+/* Fails on a table that another program has saved in a form which cutting and appending would ruin. */
+bool vk_ledger_check(const char *path, GError **error);
+
+/* After that check as vk_open_log, and reads the rows. `columns` lead every row, and must outlive the ledger.
+ */
 VkLedger *vk_ledger_open(const char *path, const char *const *columns);
 void vk_ledger_free(VkLedger *ledger);
 

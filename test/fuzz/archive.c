@@ -4,6 +4,7 @@
 
 #include "archive/import.h"
 #include "archive/journal.h"
+#include "archive/ledger.h"
 #include "archive/manifest.h"
 #include "base/file.h"
 #include "base/reader.h"
@@ -48,8 +49,10 @@ static void fill_template(void)
 static bool is_readable(const char *name, const char *const *required)
 {
     g_autofree char *path = g_build_filename(fuzz_folder(), name, NULL);
-    close(vk_open_log(path, NULL));
     g_autoptr(GError) error = NULL;
+    if (!vk_ledger_check(path, &error))
+        return false;
+    close(vk_open_log(path, NULL));
     g_autoptr(GPtrArray) rows = vk_read_rows(path, required, &error);
     return rows;
 }
