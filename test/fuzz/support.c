@@ -20,7 +20,14 @@ static void on_cpu_limit(int number G_GNUC_UNUSED)
     raise(SIGUSR1);
 }
 
-/* A plain exit would leave libFuzzer no time to keep the input. */
+/* libFuzzer keeps the input only if the process aborts. */
+static void on_log(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    g_log_default_handler(domain, level, message, data);
+    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
+        abort();
+}
+
 static void on_die(const char *message G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
     abort();
@@ -29,7 +36,7 @@ static void on_die(const char *message G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
-    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    g_log_set_default_handler(on_log, NULL);
     signal(SIGXCPU, on_cpu_limit);
     vk_on_die(on_die, NULL);
     folder = vk_scratch_folder(NULL);

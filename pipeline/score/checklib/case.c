@@ -60,6 +60,19 @@ static void enter(VkCase *kase, GArray *stack, const char *file, int line)
     g_array_append_val(stack, frame);
 }
 
+/* A string that was never closed can end in half an escape. */
+static char *file_named(const VkToken *string)
+{
+    g_autofree char *escaped = vk_token_inside(string);
+    for (char *at = escaped; (at = strchr(at, '\\')); at += 2) {
+        if (!at[1]) {
+            *at = '\0';
+            break;
+        }
+    }
+    return g_strcompress(escaped);
+}
+
 /* Preprocessed text says where it is from in lines such as: # 12 "tile.h" 1
  * A flag 1 enters a file and 2 returns to one. Whose text it is goes by those alone, as #line can set any
  * name. */
@@ -90,8 +103,7 @@ static bool read_compiled(VkCase *kase, const char *name)
             }
             continue;
         }
-        g_autofree char *escaped = vk_token_inside(&token[2]);
-        const char *file = keep(kase, g_strcompress(escaped));
+        const char *file = keep(kase, file_named(&token[2]));
         const bool flagged = i + 3 < list->len && !token[3].first;
         if (flagged && vk_token_is(&token[3], "1")) {
             enter(kase, stack, file, token->line + shift);
