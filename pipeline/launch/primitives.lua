@@ -312,23 +312,22 @@ local function fill(section, values)
 end
 
 function vk.prompts(path)
-    local prompts, sections, lines, number = {}, {}, {}, 0
+    local prompts, sections, number = {}, {}, 0
     for line in (read(path):match("^.*%S") or ""):gmatch("[^\n]*") do
         number = number + 1
         local name = line:match("^=== *([%w_]+)%s*$")
         if name then
             if prompts[name] then error(("%s:%d: a second section '%s'"):format(path, number, name), 0) end
             local section = { path = path, line = number }
-            lines = {}
-            sections[section] = lines
+            sections[#sections + 1] = section
             prompts[name] = function(values) return fill(section, values) end
-        else
-            lines[#lines + 1] = line .. "\n"
+        elseif #sections > 0 then
+            table.insert(sections[#sections], line .. "\n")
         end
     end
-    for section, own in next, sections do
-        while #own > 1 and own[#own] == "\n" do own[#own] = nil end
-        section.text = table.concat(own)
+    for _, section in ipairs(sections) do
+        while #section > 1 and section[#section] == "\n" do section[#section] = nil end
+        section.text = table.concat(section)
     end
     inside.prompts[path] = prompts
     return setmetatable(prompts, {

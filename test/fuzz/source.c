@@ -12,6 +12,7 @@
 #include "score/checklib/fingerprint.h"
 
 #define SOURCE "src/" VK_MAIN "/" VK_MAIN ".c"
+#define NEIGHBOUR "src/" VK_MAIN "/loops.h"
 
 static void check_tokens(const char *text, size_t size)
 {
@@ -87,7 +88,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *folder = g_build_filename(fuzz_folder(), "src", VK_MAIN, NULL);
     vk_make_folder(folder, NULL);
     fuzz_unpack(data, size,
-                VK_COLUMNS(SOURCE, "src/" VK_MAIN "/loops.h", "src/above.h", VK_BUNDLE_FLAGS, VK_BUNDLE_LOG,
+                VK_COLUMNS(SOURCE, NEIGHBOUR, "src/above.h", VK_BUNDLE_FLAGS, VK_BUNDLE_LOG,
                            VK_BUNDLE_HOST_TEXT, VK_BUNDLE_ASSEMBLY, VK_BUNDLE_ASSEMBLER_INPUTS,
                            VK_BUNDLE_OBJECT, "templates.tsv"));
     check_neighbours();
