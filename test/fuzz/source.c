@@ -11,8 +11,8 @@
 #include "score/checklib/case.h"
 #include "score/checklib/fingerprint.h"
 
-#define SOURCE "src/" VK_MAIN "/" VK_MAIN ".c"
-#define NEIGHBOUR "src/" VK_MAIN "/loops.h"
+#define SOURCE ("src/" VK_MAIN "/" VK_MAIN ".c")
+#define NEIGHBOUR ("src/" VK_MAIN "/loops.h")
 
 static void check_tokens(const char *text, size_t size)
 {
