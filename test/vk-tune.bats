@@ -141,6 +141,8 @@ changes() {
     refuses "knob 'N=' is not" tune --templates own
     tsv 'backend float arch source knobs' 'cpu f32 * ../k.c NA' >own/templates.tsv
     refuses "'../k.c' is not a .c or .cu file inside" tune --templates own
+    tsv 'backend float arch source knobs' 'CPU F32 * k.c NA' 'cpu. f32 * k.c NA' >own/templates.tsv
+    refuses "templates.tsv:3: a template is for cpu or cuda" tune --templates own
     rm task1.sh
     refuses "no ./task1.sh here" tune
 }

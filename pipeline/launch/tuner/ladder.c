@@ -49,13 +49,20 @@ VkLadder *vk_ladder_load(const char *folder, const char *backend, const char *fl
 {
     static const char *const columns[] = {"backend", "float", "arch", "source", "knobs", NULL};
     g_autofree char *path = g_build_filename(folder, "templates.tsv", NULL);
-    g_autoptr(VkReader) reader = vk_reader_open(path, columns, error);
+    g_autoptr(VkReader) reader = vk_reader_open_file(path, columns, error);
     if (reader == NULL)
         return NULL;
     g_autoptr(VkLadder) ladder = g_new0(VkLadder, 1);
     while (vk_reader_next(reader, error)) {
+        const char *const *backends = VK_COLUMNS("cpu", "cuda"), *const *floats = VK_COLUMNS("f16", "f32");
+        const int its_backend = vk_reader_choice(reader, vk_reader_column(reader, "backend"), backends);
+        const int its_float = vk_reader_choice(reader, vk_reader_column(reader, "float"), floats);
+        if (its_backend < 0 || its_float < 0) {
+            vk_reader_fail(reader, error, "a template is for cpu or cuda, and for f16 or f32");
+            return NULL;
+        }
         g_autoptr(VkRow) row = vk_reader_row(reader);
-        if (vk_row_is(row, "backend", backend) && vk_row_is(row, "float", float_name) &&
+        if (g_str_equal(backends[its_backend], backend) && g_str_equal(floats[its_float], float_name) &&
             g_pattern_match_simple(vk_row_get(row, "arch"), arch) && !add_rung(ladder, row, reader, error))
             return NULL;
     }
