@@ -13,8 +13,9 @@ static const char columns[] =
     "format run method cycle agent model backend float device state stop_reason stop_detail base_method "
     "versus endpoint settings effort budget_min budget_scores budget_tokens budget_usd started ended minutes "
     "scores sessions "
-    "tokens cost_usd billing estimate from from_minutes from_tokens from_cost_usd evidence evidence_detail "
-    "other_models best incumbent m n k warmup iters timeout_s arch device_id peak_tflops driver compiler "
+    "tokens cost_usd billing estimate from from_minutes from_tokens from_cost_usd from_estimate "
+    "evidence evidence_detail other_models best incumbent m n k warmup iters timeout_s arch device_id "
+    "peak_tflops driver compiler "
     "isolation ncu bench_version agent_version seed_sha manual_sha runbook_sha base_sha rubric_sha "
     "referee_sha overrides changed about credit";
 
