@@ -131,9 +131,15 @@ do for [i = 1:arm_count] {
     set arrow from right, y to right + 18 * pixel, row nohead linewidth 1.6 dashtype arm_dash(i) linecolor rgb arm_colour(i)
     set label arm_label(i) at right + 22 * pixel, row font sprintf(",%.1f", 10 * small) textcolor rgb arm_colour(i)
 }
+# The font has no star, so it is drawn. Its radius is in pixels.
+pixel_up = top / plot_height
+corner(x, y, r, k) = sprintf("%g, %g", x + r * sin(k * pi / 5) * pixel, y + r * cos(k * pi / 5) * pixel_up)
+outline(x, y, r, k) = corner(x, y, k % 2 ? 0.4 * r : r, k) . (k < 10 ? " to " . outline(x, y, r, k + 1) : "")
+star(x, y, r) = "set object polygon from " . outline(x, y, r, 0) . " front noclip fillcolor rgb ink fillstyle solid noborder"
 do for [i = 1:|$champion|] {
-    set label "★" at field($champion[1], 1), field($champion[1], 2) center font "DejaVu Sans,15" textcolor rgb ink front
-    set label "★ " . champion_name at graph 0.99, 0 right offset 0, 0.9 textcolor rgb ink front
+    eval star(field($champion[1], 1), field($champion[1], 2), 8)
+    eval star(right - 10 * pixel, 14 * pixel_up, 6)
+    set label champion_name at right - 20 * pixel, 14 * pixel_up right textcolor rgb ink front
 }
 all = sum [i = 1:arm_count] arm_runs(i)
 share = all > 200 ? 0.1 : all > 30 ? 0.28 : 0.45
