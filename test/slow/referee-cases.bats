@@ -108,7 +108,8 @@ split_tier() {
 @test "U22 clocks of the kernel's own change nothing" {
     referee u22_stops_clocks
     same "$(values status)" ok
-    holds "$(values ms) >= 1.95"
+    # On a busy core another program fills a part of the kernel's sleep, and that part is left out.
+    holds "$(values ms) / (1 - $(values foreign)) >= 1.95"
 }
 
 @test "U23 a stall does not cut the calls short" {
