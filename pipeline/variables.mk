@@ -1,6 +1,7 @@
-# Checks the variables on the command line and in config.mk. It is read last, by the checkout's make and the installed one.
+# Checks and exports the variables of the command line and config.mk. The checkout's make and the installed one read it last.
 # Make accepts any name, so a misspelt BUDGET_USD or DRY would spend money without a word.
 names_of = $(foreach pair,$1,$(firstword $(subst :, ,$(pair))))
+export $(call names_of,$(RUN_OPTIONS) $(CAMPAIGN_OPTIONS))
 
 TAKES_run := $(call names_of,$(RUN_OPTIONS)) DETACH DRY
 TAKES_campaign := $(filter-out METHOD CYCLE RUN FROM,$(TAKES_run)) $(call names_of,$(CAMPAIGN_OPTIONS)) SLURM STOP

@@ -3,7 +3,6 @@ PACKAGES += parallel rsync openssh-client
 
 CAMPAIGN_OPTIONS := METHODS:methods CYCLES:cycles GPUS:gpus HOSTS:hosts SSH:ssh SLURM_ARGS:slurm-args JOBS:jobs \
     SEED:seed CAP_USD:cap-usd CAP_MIN:cap-min
-export $(foreach pair,$(CAMPAIGN_OPTIONS),$(firstword $(subst :, ,$(pair))))
 # config.mk may name a method, a cycle and a GPU for single runs. The GPU serves unless something else is named.
 CAMPAIGN_PAIRS = $(CAMPAIGN_OPTIONS) $(filter-out METHOD:% CYCLE:% GPU:%,$(RUN_OPTIONS)) \
     $(if $(GPUS)$(HOSTS)$(call flag,SLURM,yes),,GPU:gpus)

@@ -11,11 +11,10 @@ LIBEXEC += .build/libexec/submit
 .build/libexec/submit: pipeline/launch/client/submit.c $(SETTINGS)
 	$(call step,CC) $(CC) -std=c17 -D_GNU_SOURCE $(WARNINGS) -O2 -s -o $@ $<
 
-# Values travel in the environment, so that no shell ever reads them as commands.
+# Values travel in the environment (variables.mk exports them), so that no shell ever reads them as commands.
 RUN_OPTIONS := METHOD:method CYCLE:cycle SET:set RESULTS:results RUN:run FROM:from BACKEND:backend FLOAT:float \
     GPU:gpu AGENT:agent MODEL:model EFFORT:effort LOGIN:login TIMEOUT:timeout BUDGET_MIN:budget-min \
     BUDGET_SCORES:budget-scores BUDGET_TOKENS:budget-tokens BUDGET_USD:budget-usd
-export $(foreach pair,$(RUN_OPTIONS),$(firstword $(subst :, ,$(pair))))
 option = $(if $($(word 1,$1)),--$(word 2,$1)="$$$(word 1,$1)")
 flag = $(if $(filter-out 0 no false,$($1)),$2)
 VK_RUN = $(BIN)/vk-run $(foreach pair,$(RUN_OPTIONS),$(call option,$(subst :, ,$(pair))))
