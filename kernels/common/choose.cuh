@@ -42,3 +42,24 @@ static Choice<Run> choose(const Option<Run> (&options)[COUNT], int m, int n, int
     }
     return best;
 }
+
+// A last wave that is half empty takes as long as a full one. So large tiles may take only the rows that fill
+// whole waves, in large_us(rows), and leave the rest to a second launch, which takes any_us(rows). This
+// returns the former rows, or 0 if the second launch is better alone.
+template <class Large, class Any>
+static int rows_for_large_tiles(int m, int tile_rows, int across, int workers, Large large_us, Any any_us)
+{
+    constexpr float LAUNCH_US = 2.5f;
+    const int down = m / tile_rows, most_waves = ceil_div(down * across, workers);
+    int best = 0;
+    float best_us = any_us(m);
+    for (int waves = most_waves; waves > most_waves - 3 && waves * workers >= across; waves--) {
+        const int rows = smaller(down, waves * workers / across) * tile_rows;
+        const float us = large_us(rows) + (rows < m ? LAUNCH_US + any_us(m - rows) : 0);
+        if (us < best_us) {
+            best = rows;
+            best_us = us;
+        }
+    }
+    return best;
+}

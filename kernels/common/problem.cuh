@@ -14,6 +14,12 @@ struct Problem {
     int m, n, k, lda;
     const gemm_t *a, *b;
     gemm_t *c;
+
+    // The product of `count` rows of A.
+    Problem rows(int first, int count) const
+    {
+        return {count, n, k, lda, a + size_t(first) * lda, b, c + size_t(first) * n};
+    }
 };
 
 // Copies a matrix to one with longer rows (adding zeros) or shorter ones. A thread writes one chunk.

@@ -8,25 +8,51 @@ struct Job {
     int split;        // which of the partial sums it makes
 };
 
-// Tiles are numbered down the columns of a band of rows, and bands run left to right and back again. The jobs
-// that run at one time (a wave) then form a rectangle, whose operands they share through L2.
+// A GPU has no instruction that divides. This is exact for all that an int can count.
+struct Divisor {
+    int value, shift = 31;
+    uint32_t inverse;
+
+    Divisor(int by) : value(by)
+    {
+        while (int64_t(1) << (shift - 31) < by)
+            shift++;
+        inverse = uint32_t(((uint64_t(1) << shift) + by - 1) / by);
+    }
+
+    __device__ friend int operator/(int count, const Divisor &by)
+    {
+        return int(uint64_t(uint32_t(count)) * by.inverse >> by.shift);
+    }
+
+    __device__ friend int operator%(int count, const Divisor &by)
+    {
+        return count - count / by * by.value;
+    }
+};
+
+// Tiles are numbered down the columns of a band of rows. The jobs that run at one time (a wave) then form a
+// rectangle, whose operands they share through L2.
 struct Schedule {
     int tile_rows, tile_cols;
     int down, across; // tiles in C
-    int band;         // in tiles
-    int steps, steps_per_split, splits;
+    Divisor tiles, band, last_band, band_tiles;
+    int splits, steps, longer; // the first `longer` splits have one step more
+    bool winding = true;       // bands run left to right and back again
 
     // There may be fewer splits than `most_splits`, since none is left empty.
     Schedule(int m, int n, int k, int rows, int cols, int depth, int band_rows, int most_splits)
         : tile_rows(rows), tile_cols(cols), down(ceil_div(m, rows)), across(ceil_div(n, cols)),
-          band(ceil_div(band_rows, rows)), steps(ceil_div(k, depth)),
-          steps_per_split(ceil_div(steps, most_splits)), splits(ceil_div(steps, steps_per_split))
+          tiles(down * across), band(smaller(down, ceil_div(band_rows, rows))),
+          last_band((down - 1) % band.value + 1), band_tiles(band.value * across),
+          splits(smaller(most_splits, ceil_div(k, depth))), steps(ceil_div(k, depth) / splits),
+          longer(ceil_div(k, depth) % splits)
     {
     }
 
     __host__ __device__ int jobs() const
     {
-        return down * across * splits;
+        return tiles.value * splits;
     }
 
     // The fewest workers that need no more waves than `available` would: the rest would only draw power.
@@ -37,19 +63,16 @@ struct Schedule {
 
     __device__ int band_of(int index) const
     {
-        return index % (down * across) / (band * across);
+        return index % tiles / band_tiles;
     }
 
     __device__ Job job(int index) const
     {
-        const int split = index / (down * across);
-        const int which = band_of(index);
-        const int within = index % (down * across) - which * band * across;
-        const int height = smaller(band, down - which * band);
-        const int col = which % 2 ? across - 1 - within / height : within / height;
-        const int first = split * steps_per_split;
-        return {(which * band + within % height) * tile_rows, col * tile_cols, first,
-                smaller(steps_per_split, steps - first), split};
+        const int split = index / tiles, which = band_of(index), within = index % tiles % band_tiles;
+        const Divisor height = (which + 1) * band.value < down ? band : last_band;
+        const int col = winding && which % 2 ? across - 1 - within / height : within / height;
+        return {(which * band.value + within % height) * tile_rows, col * tile_cols,
+                split * steps + smaller(split, longer), steps + (split < longer), split};
     }
 };
 

@@ -18,17 +18,22 @@ static __global__ void __launch_bounds__(Shape::THREADS)
     shared_kernel(const Problem p, const Schedule schedule)
 {
     const Job job = schedule.job(blockIdx.x);
-    Shape::Feed feed(p, job);
+    const uint32_t a_stage = shared_base(), b_stage = a_stage + Shape::A::BYTES;
+    auto a = Shape::A::source(p, job);
+    auto b = Shape::B::source(p, job);
     Shape::Sums sum = {};
-    for (int step = 0; step < job.steps; step++, feed.advance()) {
-        feed.copy(shared_base());
+    for (int step = 0; step < job.steps; step++, a.move_right(), b.move_down()) {
+        a.copy(a_stage);
+        b.copy(b_stage);
         commit_copies();
         await_copies<0>();
 #pragma unroll
         for (int i = 0; i < Shape::SLICES; i++) {
             Shape::Slice slice;
-            slice.load(shared_base(), i);
-            slice.multiply(sum);
+            slice.load(a_stage, b_stage, i);
+#pragma unroll
+            for (int row = 0; row < Shape::DOWN; row++)
+                slice.multiply(sum, row);
         }
         __syncthreads();
     }

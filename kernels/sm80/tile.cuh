@@ -5,14 +5,15 @@
 #include "../common/schedule.cuh"
 #include "ptx.cuh"
 
-// Each warp owns WARP_ROWS x WARP_COLS of the tile, and works through a step in slices 16 deep.
-template <int ROWS_, int COLS_, int DEPTH_, int WARP_ROWS = 64, int WARP_COLS = 64> struct Tile {
+// Each warp owns WARP_ROWS x WARP_COLS of the tile, and works through a step in slices 16 deep. For LANES and
+// WHOLE see Panel.
+template <int ROWS_, int COLS_, int DEPTH_, int WARP_ROWS = 64, int WARP_COLS = 64, int LANES = COLS_ / CHUNK,
+          bool WHOLE_ = false>
+struct Tile {
     static constexpr int ROWS = ROWS_, COLS = COLS_, DEPTH = DEPTH_, SLICES = DEPTH / 16;
+    static constexpr bool WHOLE = WHOLE_;
     static constexpr int THREADS = 32 * (ROWS / WARP_ROWS) * (COLS / WARP_COLS);
     static constexpr int DOWN = WARP_ROWS / 16, ACROSS = WARP_COLS / 8; // a warp's pieces
-    using A = Panel<ROWS, DEPTH, THREADS, true>;
-    using B = Panel<DEPTH, COLS, THREADS, true>;
-    static constexpr int BYTES = A::BYTES + B::BYTES;
 
     using Sums = float[DOWN][ACROSS][4];
 
@@ -26,58 +27,75 @@ template <int ROWS_, int COLS_, int DEPTH_, int WARP_ROWS = 64, int WARP_COLS = 
         return threadIdx.x / 32 % (COLS / WARP_COLS) * WARP_COLS;
     }
 
-    // The steps of one job, in order.
-    struct Feed {
-        typename A::Source a;
-        typename B::Source b;
-
-        __device__ Feed(const Problem &p, const Job &job)
-            : a(p.a, p.m, p.lda, job.row, job.first * DEPTH), b(p.b, p.k, p.n, job.first * DEPTH, job.col)
+    // The two operands. A source starts at a job's first step, and moves along K. The swizzle is an exclusive
+    // or, so the addresses of a lane's fragments all follow from its first in a constant way.
+    struct A : Panel<ROWS, DEPTH, THREADS, true, DEPTH / CHUNK, WHOLE> {
+        __device__ static auto source(const Problem &p, const Job &job)
         {
+            return typename A::Source(p.a, p.m, p.lda, job.row, job.first * DEPTH);
         }
 
-        __device__ void copy(uint32_t stage, int part = 0, int parts = 1) const
+        template <class Source> __device__ static void move(Source &source, int k)
         {
-            a.copy(stage, part, parts);
-            b.copy(stage + A::BYTES, part, parts);
+            source.move_right(k);
         }
 
-        __device__ void advance()
+        // Row i of the warp's pieces.
+        __device__ static void load(uint32_t (&fragment)[4], uint32_t stage, int slice, int i)
         {
-            a.move_right();
-            b.move_down();
+            const uint32_t first = A::offset(warp_row() + lane_index() % 16, lane_index() / 16);
+            load_matrices(fragment, stage + opaque(first ^ 32 * slice) + A::offset(16 * i, 0));
         }
     };
 
-    // A warp's operands for one slice.
-    struct Slice {
-        uint32_t a[DOWN][4], b[ACROSS / 2][4];
-
-        // The swizzle is an exclusive or, so a lane's addresses all follow from its first in a constant way.
-        __device__ void load(uint32_t stage, int slice)
+    struct B : Panel<DEPTH, COLS, THREADS, true, LANES, WHOLE> {
+        __device__ static auto source(const Problem &p, const Job &job)
         {
-            const int row = lane_index() % 16, chunk = lane_index() / 16;
-            const uint32_t first_a = A::offset(warp_row() + row, chunk);
-            const uint32_t first_b = B::offset(row, warp_col() / CHUNK + chunk);
-#pragma unroll
-            for (int i = 0; i < DOWN; i++)
-                load_matrices(a[i], stage + (first_a ^ 32 * slice) + A::offset(16 * i, 0));
-#pragma unroll
-            for (int j = 0; j < ACROSS / 2; j++)
-                load_matrices_transposed(b[j],
-                                         stage + A::BYTES + (first_b ^ 32 * j) + B::offset(16 * slice, 0));
+            return typename B::Source(p.b, p.k, p.n, job.first * DEPTH, job.col);
         }
 
-        // Back and forth, so that each mma shares an operand with the one before.
-        __device__ void multiply(Sums &sum) const
+        template <class Source> __device__ static void move(Source &source, int k)
+        {
+            source.move_down(k);
+        }
+
+        // Columns 2j and 2j + 1 of the warp's pieces.
+        __device__ static void load(uint32_t (&fragment)[4], uint32_t stage, int slice, int j)
+        {
+            const uint32_t first = B::offset(lane_index() % 16, warp_col() / CHUNK + lane_index() / 16);
+            load_matrices_transposed(fragment, stage + opaque(first ^ 32 * j) + B::offset(16 * slice, 0));
+        }
+    };
+
+    static constexpr int BYTES = A::BYTES + B::BYTES;
+
+    // A warp's operands for one slice.
+    struct Slice {
+        static constexpr int FRAGMENTS = DOWN + ACROSS / 2;
+        uint32_t a[DOWN][4], b[ACROSS / 2][4];
+
+        // Fragments are numbered in the order in which they are needed.
+        __device__ void load(uint32_t a_stage, uint32_t b_stage, int slice, int from = 0, int to = FRAGMENTS)
         {
 #pragma unroll
-            for (int i = 0; i < DOWN; i++)
+            for (int f = 0; f < FRAGMENTS; f++) {
+                if (f < from || f >= to)
+                    continue;
+                if (f >= 1 && f <= ACROSS / 2)
+                    B::load(b[f - 1], b_stage, slice, f - 1);
+                else
+                    A::load(a[max(0, f - ACROSS / 2)], a_stage, slice, max(0, f - ACROSS / 2));
+            }
+        }
+
+        // One row of pieces. Rows go back and forth, so that each mma shares an operand with the one before.
+        __device__ void multiply(Sums &sum, int i) const
+        {
 #pragma unroll
-                for (int n = 0; n < ACROSS; n++) {
-                    const int j = i % 2 ? ACROSS - 1 - n : n;
-                    mma(sum[i][j], a[i], b[j / 2][j % 2 * 2], b[j / 2][j % 2 * 2 + 1]);
-                }
+            for (int n = 0; n < ACROSS; n++) {
+                const int j = i % 2 ? ACROSS - 1 - n : n;
+                mma(sum[i][j], a[i], b[j / 2][j % 2 * 2], b[j / 2][j % 2 * 2 + 1]);
+            }
         }
     };
 

@@ -13,8 +13,7 @@
 using Shape = Tile<2, TILE_N>;
 
 static __global__ void __launch_bounds__(32 * Shape::WARPS)
-    wgmma_kernel(const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                 const Schedule schedule, const Problem p)
+    wgmma_kernel(const __grid_constant__ Operands operands, const Schedule schedule, const Problem p)
 {
     const uint32_t stage = shared_base(), barrier = stage + Shape::BYTES;
     const Job job = schedule.job(blockIdx.x);
@@ -26,7 +25,7 @@ static __global__ void __launch_bounds__(32 * Shape::WARPS)
     Shape::Sums sum;
     for (int step = 0; step < job.steps; step++) {
         if (threadIdx.x == 0)
-            Shape::load(stage, barrier, Feed{a, b}, job, step);
+            Shape::Loader{{operands}, job}.load(stage, barrier, step);
         barrier_wait(barrier, step % 2);
         Shape::multiply(sum, stage, warp, step > 0);
         wgmma_finish(sum);
@@ -40,6 +39,6 @@ void gemm(int m, int n, int k, const half *a, const half *b, half *c)
     with_whole_chunks(m, n, k, a, b, c, [](const Problem &p) {
         const Schedule schedule(p.m, p.n, p.k, Shape::ROWS, Shape::COLS, DEPTH, Shape::ROWS, 1);
         launch<wgmma_kernel>({unsigned(schedule.jobs()), 32 * Shape::WARPS, Shape::BYTES + 8},
-                             Shape::map_a(p), Shape::map_b(p), schedule, p);
+                             Shape::operands(p), schedule, p);
     });
 }

@@ -17,8 +17,7 @@ using Stages = Ring<Shape, STAGES>;
 constexpr int THREADS = 32 * (Shape::WARPS + 1);
 
 static __global__ void __launch_bounds__(THREADS)
-    ring_kernel(const __grid_constant__ CUtensorMap a, const __grid_constant__ CUtensorMap b,
-                const Schedule schedule, const Problem p)
+    ring_kernel(const __grid_constant__ Operands operands, const Schedule schedule, const Problem p)
 {
     const Job job = schedule.job(blockIdx.x);
     const int warp = warp_index();
@@ -28,7 +27,7 @@ static __global__ void __launch_bounds__(THREADS)
         ring.consume<0>(sum, warp, job.steps, [](int) {});
         store_pieces(p.c, p, job.row + 16 * warp, job.col, sum);
     } else if (elect_one()) {
-        ring.produce(Feed{a, b}, job);
+        ring.produce(Feed{operands}, job);
     }
 }
 
@@ -36,7 +35,7 @@ void gemm(int m, int n, int k, const half *a, const half *b, half *c)
 {
     with_whole_chunks(m, n, k, a, b, c, [](const Problem &p) {
         const Schedule schedule(p.m, p.n, p.k, Shape::ROWS, Shape::COLS, DEPTH, Shape::ROWS, 1);
-        launch<ring_kernel>({unsigned(schedule.jobs()), THREADS, Stages::BYTES}, Shape::map_a(p),
-                            Shape::map_b(p), schedule, p);
+        launch<ring_kernel>({unsigned(schedule.jobs()), THREADS, Stages::BYTES}, Shape::operands(p), schedule,
+                            p);
     });
 }

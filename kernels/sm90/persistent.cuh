@@ -8,13 +8,15 @@ struct Plan {
     int band_rows = 2048;    // see Schedule
     int cluster = 1;         // blocks that share each load of B: 1 or 2
     int splits = 1;          // of K
+    int idle_warps = 0;      // each makes a tile 16 rows shorter
     bool serpentine = false; // every other wave walks K backwards
     bool evict = false;      // L2 drops first what the next wave will not read
     bool early = false;      // launch while the previous kernel drains
 };
 
 struct Maps {
-    CUtensorMap a, b, c;
+    Operands operands;
+    CUtensorMap c;
 };
 
 template <class Tile, int MOST_STAGES> struct Persistent {
@@ -32,13 +34,13 @@ template <class Tile, int MOST_STAGES> struct Persistent {
     __device__ Job job(int index) const
     {
         Job mine = schedule.job(index);
-        mine.row += rank * Tile::ROWS;
+        mine.row += rank * maps.operands.rows;
         return mine;
     }
 
     __device__ void produce(Stages &ring) const
     {
-        Feed feed{maps.a, maps.b, plan.cluster, rank};
+        Feed feed{maps.operands, plan.cluster, rank};
         for (int index = worker, wave = 0; index < schedule.jobs(); index += workers, wave++) {
             if (plan.evict) {
                 // Along a band the next wave reads the same rows of A; at its end, the same columns of B.
@@ -59,6 +61,8 @@ template <class Tile, int MOST_STAGES> struct Persistent {
             const Job mine = job(index);
             typename Tile::Sums sum;
             ring.template consume<Tile::BOXES>(sum, warp, mine.steps, [&](int box) { outbox.send(box); });
+            if (warp >= Tile::WARPS - plan.idle_warps)
+                continue;
             if (partials != nullptr)
                 store_pieces(partials + size_t(mine.split) * p.m * p.n, p, mine.row + 16 * warp, mine.col,
                              sum);
@@ -76,12 +80,12 @@ static __global__ void __launch_bounds__(Persistent<Tile, MOST_STAGES>::THREADS,
                       const __grid_constant__ Schedule schedule, const Problem p, float *partials)
 {
     using Block = Persistent<Tile, MOST_STAGES>;
-    constexpr bool TRADE = Block::THREADS > 256; // a smaller block has all the registers that it can name
+    constexpr bool TRADE = Block::THREADS == 384; // the other blocks have enough registers as they are
     const Block block{maps, plan, schedule};
     const int warp = warp_index();
     if (threadIdx.x == 32 * Tile::WARPS) {
-        prefetch_map(maps.a);
-        prefetch_map(maps.b);
+        prefetch_map(maps.operands.a);
+        prefetch_map(maps.operands.b);
         prefetch_map(maps.c);
     }
     typename Block::Stages ring(plan.cluster);
@@ -102,8 +106,9 @@ static __global__ void __launch_bounds__(Persistent<Tile, MOST_STAGES>::THREADS,
 template <class Tile, int MOST_STAGES> static void run_persistent(const Problem &p, const Plan &plan)
 {
     using Block = Persistent<Tile, MOST_STAGES>;
-    const Maps maps = {Tile::map_a(p), Tile::map_b(p, plan.cluster), Block::Out::map_c(p)};
-    const Schedule schedule(p.m, p.n, p.k, Tile::ROWS * plan.cluster, Tile::COLS, DEPTH, plan.band_rows,
+    const int rows = Tile::ROWS - 16 * plan.idle_warps;
+    const Maps maps = {Tile::operands(p, plan.cluster, rows), Block::Out::map_c(p)};
+    const Schedule schedule(p.m, p.n, p.k, rows * plan.cluster, Tile::COLS, DEPTH, plan.band_rows,
                             plan.splits);
     const int blocks = schedule.workers(sm_count() / plan.cluster) * plan.cluster;
     const Launch how = {unsigned(blocks), Block::THREADS, Block::Stages::BYTES + Block::Out::BYTES,

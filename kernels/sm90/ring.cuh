@@ -12,6 +12,7 @@ template <class Tile, int MOST_STAGES, int RESERVED = 0> struct Ring {
     static constexpr int SLOTS =
         smaller(MOST_STAGES, (SHARED_LIMIT - RESERVED - BARRIER_BYTES) / Tile::BYTES);
     static constexpr int BYTES = SLOTS * Tile::BYTES + BARRIER_BYTES;
+    static constexpr bool OVERLAP = SLOTS > 4;
     static_assert(SLOTS >= 2);
 
     const int cluster;
@@ -30,9 +31,11 @@ template <class Tile, int MOST_STAGES, int RESERVED = 0> struct Ring {
 
     __device__ void produce(const Feed &feed, const Job &job, bool backwards = false)
     {
+        const typename Tile::Loader loader{feed, job};
+#pragma unroll 1
         for (int i = 0; i < job.steps; i++, advance()) {
             barrier_wait(empty(slot), parity ^ 1);
-            Tile::load(stage(), full(slot), feed, job, job.first + (backwards ? job.steps - 1 - i : i));
+            loader.load(stage(), full(slot), job.first + (backwards ? job.steps - 1 - i : i));
         }
     }
 
@@ -43,8 +46,9 @@ template <class Tile, int MOST_STAGES, int RESERVED = 0> struct Ring {
             barrier_wait(empty(slot), parity ^ 1);
     }
 
-    // Calls chore(0) to chore(CHORES - 1), each while one of the first steps is in the tensor cores. A
-    // stage goes back as soon as it has been read: the other warpgroup covers the gap before the next step.
+    // Calls chore(0) to chore(CHORES - 1), each while one of the first steps is in the tensor cores. In a
+    // large tile a stage goes back as soon as it has been read, since another warpgroup covers the gap before
+    // the next step. A small one has stages to spare, and starts the next step first.
     template <int CHORES, class Chore>
     __device__ void consume(typename Tile::Sums &sum, int warp, int steps, Chore chore)
     {
@@ -52,9 +56,12 @@ template <class Tile, int MOST_STAGES, int RESERVED = 0> struct Ring {
         start_step(sum, warp, false);
         const auto next_step = [&] {
             const int current = slot;
-            wgmma_wait<0>();
+            if (OVERLAP)
+                start_step(sum, warp, true);
+            wgmma_wait<OVERLAP>();
             release(previous);
-            start_step(sum, warp, true);
+            if (!OVERLAP)
+                start_step(sum, warp, true);
             previous = current;
         };
 #pragma unroll

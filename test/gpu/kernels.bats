@@ -2,10 +2,12 @@
 # The CUDA rungs of kernels/, on seeded random shapes, alone and under compute-sanitizer.
 load ../helpers
 
-# With an H100's 132 SMs, these reach each tile of the top rungs, several waves, split K with and without clusters,
-# and both levels of Strassen's method. memcheck gets the last three.
+# With an H100's 132 SMs, these reach each tile of the top rungs, several waves, shortened tiles, a second launch,
+# split K with and without clusters, and both levels of Strassen's method. memcheck gets the last six.
 LARGE=(3000x5000x264 1530x1540x600 1020x2040x330 128x8192x520 8191x127x513 256x520x600 256x2040x16400 2500x2501x2503
-    136x200x9000 1499x1501x1497 2047x2045x2043)
+    333x4096x1024 304x1240x13648 3896x2544x1072 2176x2176x2048 4096x4096x2560
+    3100x4096x320 1536x4096x64 168x3200x2920 136x200x9000 1499x1501x1497 2047x2045x2043)
+RACES=(256x520x600)
 
 setup() {
     enter_scratch
@@ -22,8 +24,8 @@ check_rung() {
     nvcc -std=c++17 -O3 "-gencode=arch=compute_${arch#sm_},code=$arch" -I "$ROOT/playground-base/include" -x cu \
         "$ROOT/test/fixtures/kernels/shapes.c" "$@" -o "$program" &&
         "$program" 1 60 1500 "${LARGE[@]}" &&
-        compute-sanitizer --error-exitcode 1 --tool memcheck "$program" 2 20 700 "${LARGE[@]: -3}" &&
-        compute-sanitizer --error-exitcode 1 --tool racecheck "$program" 3 6 300 256x520x600
+        compute-sanitizer --error-exitcode 1 --tool memcheck "$program" 2 20 700 "${LARGE[@]: -6}" &&
+        compute-sanitizer --error-exitcode 1 --tool racecheck "$program" 3 6 300 "${RACES[@]}"
 }
 
 # check_ladder FOLDER FLAGS...: its rungs side by side.
@@ -45,6 +47,7 @@ check_ladder() {
 }
 
 @test "the sm80 rungs are right, with no stray access or race" {
+    RACES+=(1536x4096x128) # tall tiles
     check_ladder sm80 -DGEMM_F16
 }
 
