@@ -5,13 +5,14 @@
 
 // Where loads and copies stand among a step's rows of mma. The compiler moves them about, and not for the
 // better when registers are short, so the values in use come from a search.
-template <int LATE_, int TURN_, int FIRST_COPY_, int BURST_ROWS_> struct Order {
-    static constexpr int LATE = LATE_; // fragments of A that are loaded only in their own slice
-    static constexpr int TURN = TURN_; // the row of each slice at which the next one's loads start
+template <int LATE_, int TURN_, int LOAD_ROWS_, int FIRST_COPY_, int BURST_ROWS_> struct Order {
+    static constexpr int LATE = LATE_;           // fragments of A that are loaded only in their own slice
+    static constexpr int TURN = TURN_;           // the row of each slice at which the next one's loads start
+    static constexpr int LOAD_ROWS = LOAD_ROWS_; // and the rows over which they are spread
     static constexpr int FIRST_COPY = FIRST_COPY_, BURST_ROWS = BURST_ROWS_; // copies come in a few bursts
 };
 
-template <class Tile_, int A_SLOTS, int B_SLOTS, class Order = Order<0, 0, 0, Tile_::DOWN + 1>>
+template <class Tile_, int A_SLOTS, int B_SLOTS, class Order = Order<0, 0, 2, 0, Tile_::DOWN + 1>>
 struct Pipeline {
     using Tile = Tile_;
     using A = typename Tile::A;
@@ -23,7 +24,7 @@ struct Pipeline {
     static constexpr bool URGENT = A_SLOTS < B_SLOTS;
     static constexpr int PENDING = URGENT ? 2 * A_SLOTS - 3 : A_SLOTS - 2;
 
-    static constexpr int AHEAD = Tile::Slice::FRAGMENTS - Order::LATE, LOAD_ROWS = 2;
+    static constexpr int AHEAD = Tile::Slice::FRAGMENTS - Order::LATE, LOAD_ROWS = Order::LOAD_ROWS;
     static constexpr int BARRIER_ROW = (Tile::SLICES - 1) * Tile::DOWN + Order::TURN;
     static constexpr int BURSTS = smaller(3, ceil_div(BARRIER_ROW - Order::FIRST_COPY, Order::BURST_ROWS));
     static_assert(Order::TURN + LOAD_ROWS <= Tile::DOWN && BURSTS > 0);

@@ -5,7 +5,7 @@
 #include "pipeline.cuh"
 
 using TallTile = Tile<192, 256, 64, 96, 64, 8, true>;
-using Tall = Pipeline<TallTile, 2, 3, Order<4, 2, 1, TallTile::DOWN>>;
+using Tall = Pipeline<TallTile, 2, 3, Order<4, 2, 1, 1, TallTile::DOWN>>;
 static_assert(Tall::BYTES <= A100_SHARED_BYTES);
 
 using Run = void(const Problem &, int band_rows, int splits);
@@ -28,7 +28,7 @@ template <size_t COUNT> static void run_tall_first(const Problem &p, const Optio
     const int rows =
         fits ? rows_for_large_tiles(p.m, TallTile::ROWS, across, sm_count(), tall_us, rest_us) : 0;
     if (rows > 0)
-        launch_pipeline<Tall>(p.rows(0, rows), 8 * TallTile::ROWS, 1);
+        launch_pipeline<Tall>(p.rows(0, rows), 16 * TallTile::ROWS, 1);
     if (rows < p.m) {
         const Choice<Run> choice = choose(options, p.m - rows, p.n, p.k);
         choice.option->run(p.rows(rows, p.m - rows), 1024, choice.splits);

@@ -83,6 +83,11 @@ __device__ inline void prefetch_map(const CUtensorMap &map)
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
+__device__ inline void prefetch_line(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // What L2 does with the lines of a copy: what it would unasked, or evicts them before any others.
 // evict_normal is not the former: it is much slower where several SMs read the same lines.
 __device__ inline uint64_t l2_policy(bool evict_first)
