@@ -9,6 +9,12 @@ __device__ inline void copy_chunk(uint32_t to, const void *from, bool inside)
                  : "memory");
 }
 
+// Copies a chunk that exists, and has L2 fetch the 256 bytes around it: in A, those of the next step.
+__device__ inline void copy_chunk(uint32_t to, const void *from)
+{
+    asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+}
+
 __device__ inline void copy_float(uint32_t to, const float *from, bool inside)
 {
     asm volatile("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(to), "l"(from), "r"(inside ? 4 : 0)
@@ -79,9 +85,12 @@ struct Panel {
             const int row = which / (CHUNKS / LANES) * PASS_ROWS,
                       col = which % (CHUNKS / LANES) * LANES * CHUNK;
             const uint32_t first = opaque(offset(threadIdx.x / LANES, threadIdx.x % LANES));
-            copy_chunk(panel + (first ^ twist(row)) + row * ROW_BYTES + col * sizeof(gemm_t),
-                       from + size_t(row) * uint32_t(stride) + col,
-                       WHOLE || (row < rows_left && col < cols_left));
+            const uint32_t to = panel + (first ^ twist(row)) + row * ROW_BYTES + col * sizeof(gemm_t);
+            const gemm_t *chunk = from + size_t(row) * uint32_t(stride) + col;
+            if constexpr (WHOLE)
+                copy_chunk(to, chunk);
+            else
+                copy_chunk(to, chunk, row < rows_left && col < cols_left);
         }
 
         __device__ void copy(uint32_t panel) const

@@ -73,6 +73,7 @@ struct Launch {
     int shared_bytes = 0; // the same for every launch of one kernel
     int cluster = 1;      // Hopper only
     bool early = false;   // Hopper only: start before the previous kernel ends; see await_previous_kernel()
+    cudaStream_t stream = nullptr;
 };
 
 template <auto KERNEL, class... Arguments> static void launch(const Launch &how, Arguments... arguments)
@@ -86,6 +87,7 @@ template <auto KERNEL, class... Arguments> static void launch(const Launch &how,
     config.gridDim = how.blocks;
     config.blockDim = how.threads;
     config.dynamicSmemBytes = how.shared_bytes;
+    config.stream = how.stream;
     config.attrs = attributes;
     if (how.cluster > 1) {
         attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
@@ -98,7 +100,26 @@ template <auto KERNEL, class... Arguments> static void launch(const Launch &how,
     check(cudaLaunchKernelEx(&config, KERNEL, arguments...));
 }
 
-// A kernel launched early calls this before it touches global memory. It then lets the next one launch.
+// Calls launches(stream). What it puts on that stream may run beside what it puts on the default one, and all
+// of it comes before whatever follows.
+template <class Launches> static void with_second_stream(Launches launches)
+{
+    static cudaStream_t second;
+    static cudaEvent_t fork, join;
+    if (second == nullptr) {
+        check(cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking));
+        check(cudaEventCreateWithFlags(&fork, cudaEventDisableTiming));
+        check(cudaEventCreateWithFlags(&join, cudaEventDisableTiming));
+    }
+    check(cudaEventRecord(fork));
+    check(cudaStreamWaitEvent(second, fork));
+    launches(second);
+    check(cudaEventRecord(join, second));
+    check(cudaStreamWaitEvent(nullptr, join));
+}
+
+// A kernel launched early calls this before it reads or writes global memory. It then lets the next
+// one launch.
 __device__ inline void await_previous_kernel()
 {
     asm volatile("griddepcontrol.wait;" ::: "memory");

@@ -104,7 +104,8 @@ static __global__ void sum_splits_kernel(gemm_t *c, const float *partials, size_
 }
 
 // Calls multiply(partials), which fills `splits` matrices of C's shape, or C itself if partials is null.
-template <bool EARLY, class Multiply> static void with_splits(const Problem &p, int splits, Multiply multiply)
+template <bool EARLY, class Multiply>
+static void with_splits(const Problem &p, int splits, Multiply multiply, cudaStream_t stream = nullptr)
 {
     static Scratch<float> partials;
     const size_t count = size_t(p.m) * p.n;
@@ -112,6 +113,7 @@ template <bool EARLY, class Multiply> static void with_splits(const Problem &p, 
     if (splits > 1) {
         Launch how = thread_for_each(count / CHUNK);
         how.early = EARLY;
+        how.stream = stream;
         launch<sum_splits_kernel<EARLY>>(how, p.c, partials.data, count, splits);
     }
 }

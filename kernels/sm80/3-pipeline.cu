@@ -20,6 +20,6 @@
 void gemm(int m, int n, int k, const half *a, const half *b, half *c)
 {
     with_whole_chunks(m, n, k, a, b, c, [](const Problem &p) {
-        run_pipeline<Tile<128, TILE_N, TILE_K>, STAGES>(p, BAND_ROWS, 1);
+        run_pipeline<Tile<128, TILE_N, TILE_K>, STAGES>(p, BAND_ROWS);
     });
 }

@@ -130,7 +130,8 @@ static __global__ void __launch_bounds__(Block::Tile::THREADS, 1)
     Block{work}.run();
 }
 
-template <class Block> static void launch_pipeline(const Problem &p, int band_rows, int splits)
+template <class Block>
+static void launch_pipeline(const Problem &p, int band_rows, int splits, cudaStream_t stream)
 {
     constexpr auto KERNEL = pipeline_kernel<Block>;
     using Tile = typename Block::Tile;
@@ -143,9 +144,14 @@ template <class Block> static void launch_pipeline(const Problem &p, int band_ro
     Schedule schedule(p.m, p.n, p.k, Tile::ROWS, Tile::COLS, Tile::DEPTH, band_rows, splits);
     const int blocks = schedule.workers(sm_count() * blocks_per_sm);
     schedule.winding = schedule.band_tiles.value > blocks; // else each SM can keep its columns of B
-    with_splits<false>(p, schedule.splits, [&](float *partials) {
-        launch<KERNEL>({unsigned(blocks), Tile::THREADS, Block::BYTES}, Work{p, schedule, blocks, partials});
-    });
+    Launch how = {unsigned(blocks), Tile::THREADS, Block::BYTES};
+    how.stream = stream;
+    with_splits<false>(
+        p, schedule.splits,
+        [&](float *partials) {
+            launch<KERNEL>(how, Work{p, schedule, blocks, partials});
+        },
+        stream);
 }
 
 // What a block may have on an A100, and on every later card.
@@ -156,12 +162,13 @@ static inline bool has_shared(int bytes)
     return bytes <= device_attribute<cudaDevAttrMaxSharedMemoryPerBlockOptin>();
 }
 
-template <class Tile, int MOST_STAGES> static void run_pipeline(const Problem &p, int band_rows, int splits)
+template <class Tile, int MOST_STAGES>
+static void run_pipeline(const Problem &p, int band_rows, int splits = 1, cudaStream_t stream = nullptr)
 {
     constexpr int MANY = smaller(MOST_STAGES, A100_SHARED_BYTES / Tile::BYTES);
     constexpr int FEW = smaller(MOST_STAGES, LEAST_SHARED_BYTES / Tile::BYTES);
     if (has_shared(MANY * Tile::BYTES))
-        launch_pipeline<Pipeline<Tile, MANY, MANY>>(p, band_rows, splits);
+        launch_pipeline<Pipeline<Tile, MANY, MANY>>(p, band_rows, splits, stream);
     else
-        launch_pipeline<Pipeline<Tile, FEW, FEW>>(p, band_rows, splits);
+        launch_pipeline<Pipeline<Tile, FEW, FEW>>(p, band_rows, splits, stream);
 }

@@ -8,7 +8,7 @@ using TallTile = Tile<192, 256, 64, 96, 64, 8, true>;
 using Tall = Pipeline<TallTile, 2, 3, Order<4, 2, 1, 1, TallTile::DOWN>>;
 static_assert(Tall::BYTES <= A100_SHARED_BYTES);
 
-using Run = void(const Problem &, int band_rows, int splits);
+using Run = void(const Problem &, int band_rows, int splits, cudaStream_t);
 
 template <class Shape, int MOST_STAGES> constexpr Option<Run> option(float step_us)
 {
@@ -27,10 +27,18 @@ template <size_t COUNT> static void run_tall_first(const Problem &p, const Optio
     const bool fits = p.n % TallTile::COLS == 0 && p.k % TallTile::DEPTH == 0 && has_shared(Tall::BYTES);
     const int rows =
         fits ? rows_for_large_tiles(p.m, TallTile::ROWS, across, sm_count(), tall_us, rest_us) : 0;
-    if (rows > 0)
-        launch_pipeline<Tall>(p.rows(0, rows), 16 * TallTile::ROWS, 1);
-    if (rows < p.m) {
+    const auto run_tall = [&] { launch_pipeline<Tall>(p.rows(0, rows), 8 * TallTile::ROWS, 1, nullptr); };
+    const auto run_rest = [&](cudaStream_t stream) {
         const Choice<Run> choice = choose(options, p.m - rows, p.n, p.k);
-        choice.option->run(p.rows(rows, p.m - rows), 1024, choice.splits);
-    }
+        choice.option->run(p.rows(rows, p.m - rows), 1024, choice.splits, stream);
+    };
+    if (rows == 0)
+        run_rest(nullptr);
+    else if (rows == p.m)
+        run_tall();
+    else
+        with_second_stream([&](cudaStream_t second) { // so an SM need not wait for the last tall tile
+            run_tall();
+            run_rest(second);
+        });
 }

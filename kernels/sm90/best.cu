@@ -19,11 +19,13 @@ static void multiply(const Problem &p)
         top_rows = rows_for_large_tiles(p.m, 128, ceil_div(p.n, 256), sm_count(), us, us);
         if (top_rows > 0)
             top = Planner(p.rows(0, top_rows)).best;
-        rest = Planner(p.rows(top_rows, p.m - top_rows)).best;
+        if (top_rows < p.m)
+            rest = Planner(p.rows(top_rows, p.m - top_rows)).best;
     }
     if (top_rows > 0)
         top.kernel.run(p.rows(0, top_rows), top.plan);
-    rest.kernel.run(p.rows(top_rows, p.m - top_rows), rest.plan);
+    if (top_rows < p.m)
+        rest.kernel.run(p.rows(top_rows, p.m - top_rows), rest.plan);
 }
 
 void gemm(int m, int n, int k, const half *a, const half *b, half *c)
