@@ -17,7 +17,7 @@ struct Pipeline {
     using Tile = Tile_;
     using A = typename Tile::A;
     using B = typename Tile::B;
-    static constexpr int BYTES = A_SLOTS * A::BYTES + B_SLOTS * B::BYTES;
+    static constexpr int A_BYTES = A_SLOTS * A::BYTES, BYTES = A_BYTES + B_SLOTS * B::BYTES;
     static_assert(A_SLOTS >= 2 && B_SLOTS >= A_SLOTS && Tile::SLICES % 2 == 0);
 
     // If A has fewer stages, its copies are more urgent: they go first, as a group of their own.
@@ -37,7 +37,7 @@ struct Pipeline {
 
     const Work &work;
     Stream<A, Tile::DEPTH, A_SLOTS> a{work, base()};
-    Stream<B, Tile::DEPTH, B_SLOTS> b{work, base() + A_SLOTS *A::BYTES};
+    Stream<B, Tile::DEPTH, B_SLOTS> b{work, base() + A_BYTES};
     typename Tile::Slice slices[2];
 
     __device__ void fill()

@@ -21,9 +21,7 @@ struct Planned {
     float us = INFINITY;
 };
 
-class Planner
-{
-  public:
+struct Planner {
     explicit Planner(const Problem &problem) : p(problem)
     {
         for (const Kernel &kernel : KERNELS)

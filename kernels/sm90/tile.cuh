@@ -47,6 +47,7 @@ template <int GROUPS, int COLS_> struct Tile {
     struct Loader {
         const Feed &feed;
         const Job job;
+        // Not by comparing a clamped count of rows: under CUDA 13.0 that form hangs on short tiles.
         const bool is_short = job.row + feed.from.rows > feed.from.m;
         const int rows = job.row >= feed.from.m ? 0 : is_short ? feed.from.m - job.row : feed.from.rows;
         const int boxes = smaller(BOXES, ceil_div(feed.from.n - job.col, BOX_COLS));

@@ -7,7 +7,6 @@ load ../helpers
 LARGE=(3000x5000x264 1530x1540x600 1020x2040x330 128x8192x520 8191x127x513 256x520x600 256x2040x16400 2500x2501x2503
     333x4096x1024 304x1240x13648 3896x2544x1072 2176x2176x2048 4096x4096x2560 3100x4096x2048
     8560x272x2224 3100x4096x320 1536x4096x64 168x3200x2920 136x200x9000 1499x1501x1497 2047x2045x2043)
-RACES=(256x520x600)
 
 setup() {
     enter_scratch
@@ -25,7 +24,7 @@ check_rung() {
         "$ROOT/test/fixtures/kernels/shapes.c" "$@" -o "$program" &&
         "$program" 1 60 1500 "${LARGE[@]}" &&
         compute-sanitizer --error-exitcode 1 --tool memcheck "$program" 2 20 700 "${LARGE[@]: -7}" &&
-        compute-sanitizer --error-exitcode 1 --tool racecheck "$program" 3 6 300 "${RACES[@]}"
+        compute-sanitizer --error-exitcode 1 --tool racecheck "$program" 3 6 300 256x520x600 ${ALSO_RACED:+"$ALSO_RACED"}
 }
 
 # check_ladder FOLDER FLAGS...: its rungs side by side.
@@ -47,12 +46,10 @@ check_ladder() {
 }
 
 @test "the sm80 rungs are right, with no stray access or race" {
-    RACES+=(3072x4096x128) # two waves of tall tiles
-    check_ladder sm80 -DGEMM_F16
+    ALSO_RACED=3072x4096x128 check_ladder sm80 -DGEMM_F16 # two waves of tall tiles
 }
 
 @test "the sm90 rungs are right, with no stray access or race" {
     [ "$arch" = sm_90a ] || skip "not a Hopper card"
-    RACES+=(792x72x1960) # clusters of shortened tiles
-    check_ladder sm90 -DGEMM_F16
+    ALSO_RACED=792x72x1960 check_ladder sm90 -DGEMM_F16 # clusters of shortened tiles
 }
