@@ -3,59 +3,56 @@ set encoding utf8
 name = "comparison-2"
 formats = "png svg pdf"
 longest = 1.0 * 13
-heading = "CUDA f16 GEMM, 4096×4096×4096, on NVIDIA H100 80GB HBM3"
+heading = "CPU f32 GEMM, 512×512×512, on AMD EPYC (family 26 model 2)"
 subheading = "the built-in tuner (blind search, no model)"
 x_name = "active minutes"
-champion_name = "champion: naive_cycle2_h100 [tuner], 766.0 TFLOPS"
+champion_name = "champion: naive_cycle2 [tuner], 0.2474 TFLOPS"
 plot_height = 1.0 * 420
-top = 1.0 * 887.89155
-span = 1.0 * 0.889607
+top = 1.0 * 0.2817024
+span = 1.0 * 0.173684
 $looks << END
 29362 0 1
 END
 $levels << END
-845.611 1 845.611
-755.796 0 743.31427
+0.268288 1 0.268288
+0.235915 0 0.235915
 END
 $runs << END
-0.0975333 4.06807 1
-0.140067 38.7309 1
-0.1788 277.849 1
-0.2333 491.607 1
-0.32445 711.311 1
-0.38455 748.919 1
-0.443367 762.157 1
-0.770283 766.771 1
-0.889607 766.771 1
+0.0121 0.0637733 1
+0.0314333 0.22104 1
+0.041 0.242439 1
+0.0600833 0.244129 1
+0.104533 0.244173 1
+0.1121 0.247673 1
+0.173467 0.249804 1
+0.173684 0.249804 1
 
 END
 $apart << END
 END
 $means << END
-0.09785677 4.06807 1
-0.1401131 38.7309 1
-0.18014542 277.849 1
-0.23352184 491.607 1
-0.32470656 711.311 1
-0.38475503 748.919 1
-0.4448035 762.157 1
-0.77173407 766.771 1
-0.889607 766.771 1
+0.01215788 0.0637733 1
+0.03169733 0.22104 1
+0.04124995 0.242439 1
+0.06035519 0.244129 1
+0.10464461 0.244173 1
+0.11246039 0.247673 1
+0.173684 0.249804 1
 
 END
 $ends << END
-0.889607 766.771 1 779.25273
+0.173684 0.249804 1 0.249804
 END
 $champion << END
-0.770283 765.961
+0.173467 0.247419
 END
 arm_count = 1
 array arm[1]
 arm[1] = "naive [tuner]"
 level_count = 2
 array level[2]
-level[1] = "ceiling at 1564 MHz: 845.6"
-level[2] = "cuBLAS: 755.8"
+level[1] = "ceiling at 4192 MHz: 0.2683"
+level[2] = "OpenBLAS: 0.2359"
 
 # What all figures share. Sizes are in pixels of a canvas 900 wide, which prints 7 inches wide.
 ink = 0x222222

@@ -3,19 +3,19 @@ set encoding utf8
 name = "dots-2"
 formats = "png svg pdf"
 longest = 1.0 * 13
-heading = "CUDA f16 GEMM, 4096×4096×4096, on NVIDIA H100 80GB HBM3"
+heading = "CPU f32 GEMM, 512×512×512, on AMD EPYC (family 26 model 2)"
 subheading = "the built-in tuner (blind search, no model)"
 y_name = "TFLOPS"
-low = 1.0 * 764.0461
-top = 1.0 * 767.8759
+low = 1.0 * 0.24680045
+top = 1.0 * 0.24803755
 $looks << END
 29362 0 1
 END
 $dots << END
-765.961 1 0
+0.247419 1 0
 END
 $means << END
-765.961 1 NaN NaN
+0.247419 1 NaN NaN
 END
 $rules << END
 END
@@ -24,7 +24,7 @@ array arm[1]
 arm[1] = "naive [tuner]"
 level_count = 1
 array level[1]
-level[1] = "766.0"
+level[1] = "0.2474"
 
 # What all figures share. Sizes are in pixels of a canvas 900 wide, which prints 7 inches wide.
 ink = 0x222222

@@ -2,29 +2,60 @@
 set encoding utf8
 name = "dots"
 formats = "png svg pdf"
-longest = 1.0 * 13
-heading = "CPU f32 GEMM, 512×512×512, on AMD EPYC (family 26 model 2)"
+longest = 1.0 * 32
+heading = "CUDA f16 GEMM, 4096×4096×4096, on NVIDIA H100 80GB HBM3"
 subheading = "the built-in tuner (blind search, no model)"
 y_name = "TFLOPS"
-low = 1.0 * 0.24680045
-top = 1.0 * 0.24803755
+low = 1.0 * 173.43235
+top = 1.0 * 794.17665
 $looks << END
+3351176 0 6
+15113984 0 6
+2236962 0 6
 29362 0 1
 END
 $dots << END
-0.247419 1 0
+718.893 1 0
+715.668 1 -0.38196602
+715.996 1 0.23606797
+607.731 1 -0.14589805
+718.7 1 0.47213594
+717.133 1 0.090169922
+718.033 2 0
+715.598 2 -0.38196602
+615.432 2 0.23606797
+615.905 2 -0.14589805
+615.644 2 0.47213594
+715.349 2 0.090169922
+276.175 3 0
+361.879 3 -0.38196602
+276.192 3 0.23606797
+359.348 3 -0.14589805
+201.648 3 0.47213594
+202.659 3 0.090169922
+765.961 4 0
 END
 $means << END
-0.247419 1 NaN NaN
+699.02017 1 652.06606 745.97427
+665.9935 2 608.12195 723.86505
+279.65017 3 205.22255 354.07778
+765.961 4 NaN NaN
 END
 $rules << END
+3.5
 END
-arm_count = 1
-array arm[1]
-arm[1] = "naive [tuner]"
-level_count = 1
-array level[1]
-level[1] = "0.2474"
+arm_count = 4
+array arm[4]
+arm[1] = "autoresearch [tuner]"
+arm[2] = "evolve [tuner]"
+arm[3] = "best_of_n (n=2) [tuner]"
+arm[4] = "naive (budget_scores 60) [tuner]"
+level_count = 4
+array level[4]
+level[1] = "699.0"
+level[2] = "666.0"
+level[3] = "279.7"
+level[4] = "766.0"
 
 # What all figures share. Sizes are in pixels of a canvas 900 wide, which prints 7 inches wide.
 ink = 0x222222

@@ -3,25 +3,25 @@ set encoding utf8
 name = "frontier-2"
 formats = "png svg pdf"
 longest = 1.0 * 13
-heading = "CUDA f16 GEMM, 4096×4096×4096, on NVIDIA H100 80GB HBM3"
+heading = "CPU f32 GEMM, 512×512×512, on AMD EPYC (family 26 model 2)"
 subheading = "the built-in tuner (blind search, no model)"
 y_name = "TFLOPS"
 x_name = "active minutes"
-low = 1.0 * 764.0461
-top = 1.0 * 767.8759
-span = 1.0 * 0.889607
+low = 1.0 * 0.24680045
+top = 1.0 * 0.24803755
+span = 1.0 * 0.173684
 $looks << END
 29362 0 1
 END
 $dots << END
-0.889607 765.961 1
+0.173684 0.247419 1
 END
 $means << END
-0.889607 765.961 1 NaN NaN
+0.173684 0.247419 1 NaN NaN
 END
 $frontier << END
-0.889607 765.961
-0.92519128 765.961
+0.173684 0.247419
+0.18063136 0.247419
 
 END
 arm_count = 1

@@ -2,31 +2,60 @@
 set encoding utf8
 name = "frontier"
 formats = "png svg pdf"
-longest = 1.0 * 13
-heading = "CPU f32 GEMM, 512×512×512, on AMD EPYC (family 26 model 2)"
+longest = 1.0 * 32
+heading = "CUDA f16 GEMM, 4096×4096×4096, on NVIDIA H100 80GB HBM3"
 subheading = "the built-in tuner (blind search, no model)"
 y_name = "TFLOPS"
 x_name = "active minutes"
-low = 1.0 * 0.24680045
-top = 1.0 * 0.24803755
-span = 1.0 * 0.173684
+low = 1.0 * 173.43235
+top = 1.0 * 794.17665
+span = 1.0 * 0.889607
 $looks << END
+3351176 0 6
+15113984 0 6
+2236962 0 6
 29362 0 1
 END
 $dots << END
-0.173684 0.247419 1
+0.279163 718.893 1
+0.199832 715.668 1
+0.177898 715.996 1
+0.189298 607.731 1
+0.167699 718.7 1
+0.14236 717.133 1
+0.188109 718.033 2
+0.189378 715.598 2
+0.231832 615.432 2
+0.140975 615.905 2
+0.169896 615.644 2
+0.173423 715.349 2
+0.22683 276.175 3
+0.206499 361.879 3
+0.207833 276.192 3
+0.207038 359.348 3
+0.209299 201.648 3
+0.209764 202.659 3
+0.889607 765.961 4
 END
 $means << END
-0.173684 0.247419 1 NaN NaN
+0.19270833 699.02017 1 652.06606 745.97427
+0.18226883 665.9935 2 608.12195 723.86505
+0.2112105 279.65017 3 205.22255 354.07778
+0.889607 765.961 4 NaN NaN
 END
 $frontier << END
-0.173684 0.247419
-0.18063136 0.247419
+0.18226883 665.9935
+0.19270833 699.02017
+0.889607 765.961
+0.92519128 765.961
 
 END
-arm_count = 1
-array arm[1]
-arm[1] = "naive [tuner]"
+arm_count = 4
+array arm[4]
+arm[1] = "autoresearch [tuner]"
+arm[2] = "evolve [tuner]"
+arm[3] = "best_of_n (n=2) [tuner]"
+arm[4] = "naive (budget_scores 60) [tuner]"
 level_count = 0
 array level[1]
 

@@ -1,0 +1,116 @@
+// A ring of stages between one producer thread and the consumer warpgroups. Each stage has two barriers:
+// `full` ends a phase when its bytes have landed, `empty` when every consumer warp of the cluster is done
+// with them.
+#pragma once
+#include "tile.cuh"
+
+constexpr int SHARED_LIMIT = 227 * 1024;
+
+// The ring has MOST_STAGES stages, or as many as leave RESERVED bytes of shared memory free behind it.
+template <class Tile, int MOST_STAGES, int RESERVED = 0> struct Ring {
+    static constexpr int BARRIER_BYTES = 1024; // keeps what follows aligned for the swizzle
+    static constexpr int SLOTS =
+        smaller(MOST_STAGES, (SHARED_LIMIT - RESERVED - BARRIER_BYTES) / Tile::BYTES);
+    static constexpr int BYTES = SLOTS * Tile::BYTES + BARRIER_BYTES;
+    static constexpr bool OVERLAP = SLOTS > 4;
+    static_assert(SLOTS >= 2);
+
+    const int cluster;
+    int slot = 0;
+    uint32_t parity = 0;
+
+    // Every thread of the cluster constructs its own view of the ring, at the same time.
+    __device__ explicit Ring(int cluster_blocks) : cluster(cluster_blocks)
+    {
+        if (threadIdx.x < SLOTS) {
+            barrier_init(full(threadIdx.x), 1);
+            barrier_init(empty(threadIdx.x), Tile::WARPS * cluster);
+        }
+        publish_barriers();
+    }
+
+    __device__ void produce(const Feed &feed, const Job &job, bool backwards = false)
+    {
+        const typename Tile::Loader loader{feed, job};
+#pragma unroll 1
+        for (int i = 0; i < job.steps; i++, advance()) {
+            barrier_wait(empty(slot), parity ^ 1);
+            loader.load(stage(), full(slot), job.first + (backwards ? job.steps - 1 - i : i));
+        }
+    }
+
+    // A block must not exit while another may still arrive at its barriers.
+    __device__ void await_consumers()
+    {
+        for (int i = 0; i < SLOTS; i++, advance())
+            barrier_wait(empty(slot), parity ^ 1);
+    }
+
+    // Calls chore(0) to chore(CHORES - 1), each while one of the first steps is in the tensor cores. In a
+    // large tile a stage goes back as soon as it has been read, since another warpgroup covers the gap before
+    // the next step. A small one has stages to spare, and starts the next step first.
+    template <int CHORES, class Chore>
+    __device__ void consume(typename Tile::Sums &sum, int warp, int steps, Chore chore)
+    {
+        int previous = slot;
+        start_step(sum, warp, false);
+        const auto next_step = [&] {
+            const int current = slot;
+            if (OVERLAP)
+                start_step(sum, warp, true);
+            wgmma_wait<OVERLAP>();
+            release(previous);
+            if (!OVERLAP)
+                start_step(sum, warp, true);
+            previous = current;
+        };
+#pragma unroll
+        for (int i = 0; i < CHORES; i++) {
+            if (i + 1 < steps)
+                next_step();
+            chore(i);
+        }
+#pragma unroll 1
+        for (int i = CHORES + 1; i < steps; i++)
+            next_step();
+        wgmma_finish(sum);
+        release(previous);
+    }
+
+  private:
+    __device__ uint32_t stage() const
+    {
+        return shared_base() + slot * Tile::BYTES;
+    }
+
+    __device__ static uint32_t full(int index)
+    {
+        return shared_base() + SLOTS * Tile::BYTES + 8 * index;
+    }
+
+    __device__ static uint32_t empty(int index)
+    {
+        return full(SLOTS + index);
+    }
+
+    __device__ void start_step(typename Tile::Sums &sum, int warp, bool add)
+    {
+        barrier_wait(full(slot), parity);
+        Tile::multiply(sum, stage(), warp, add);
+        advance();
+    }
+
+    __device__ void release(int index) const
+    {
+        if (lane_index() < cluster)
+            barrier_arrive(empty(index), lane_index());
+    }
+
+    __device__ void advance()
+    {
+        if (++slot == SLOTS) {
+            slot = 0;
+            parity ^= 1;
+        }
+    }
+};

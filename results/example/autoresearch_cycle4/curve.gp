@@ -1,0 +1,147 @@
+# Written by VibeKernel, which will overwrite it. `gnuplot curve.gp` draws it.
+set encoding utf8
+name = "curve"
+formats = "png"
+kinds = 1.0 * 1
+places = 1.0 * 6
+ceiling = 1.0 * 889.405
+ceiling_name = "ceiling at 1645 MHz: 889.4"
+vendor = 1.0 * 759.933
+vendor_name = "cuBLAS 13.1.0: 759.9"
+top = 1.0 * 933.87525
+winner_name = "final 607.7"
+heading = "autoresearch_cycle4: the built-in tuner (blind search, no model)"
+subheading = "CUDA f16 GEMM, 4096×4096×4096, NVIDIA H100 80GB HBM3"
+place_name = "version"
+minutes_name = "active minutes"
+minutes = 1.0 * 0.189298
+tokens = 1.0 * 0
+$scores << END
+1 0.0739333 0 4.06896 0
+2 0.0910333 0 38.5811 0
+3 0.1024 0 360.994 0
+4 0.14215 0 468.472 0
+5 0.1535 0 417.581 0
+6 0.185567 0 607.616 0
+END
+$best << END
+1 0.0739333 0 4.06896 0
+2 0.0910333 0 38.5811 0
+3 0.1024 0 360.994 0
+4 0.14215 0 468.472 0
+6 0.185567 0 607.616 0
+END
+$winner << END
+6 0.185567 0 607.731 0
+END
+$interventions << END
+END
+$iterations << END
+END
+
+# What all figures share. Sizes are in pixels of a canvas 900 wide, which prints 7 inches wide.
+ink = 0x222222
+grey = 0x777777
+light = 0xbbbbbb
+wide = 900.0
+
+# The options of each format's terminal, and the factor that gives its markers one size.
+common = " noenhanced font 'Arial,10' background '#ffffff'"
+terminal(f, high) = \
+    f eq "png" ? sprintf("pngcairo size %d,%d fontscale 2 linewidth 2", 2 * wide, 2 * high) . common : \
+    f eq "svg" ? sprintf("svg size %d,%d dynamic fontscale 1.33", wide, high) . common : \
+    sprintf("pdfcairo size %.3fin,%.3fin fontscale 0.5625 linewidth 1.125", wide / 128, high / 128) . common
+marker(f) = f eq "png" ? 2.2 : f eq "svg" ? 0.8 : 0.6
+
+# Takes a colour and how much of it shows, from 0 to 1.
+faded(colour, share) = int(colour) + (int(255 * (1 - share)) << 24)
+
+set border 3 linecolor rgb grey
+set tics nomirror out scale 0.5 textcolor rgb ink
+set format "%g"
+set grid ytics linetype 1 linecolor rgb 0xececec
+unset key
+
+headings = 'set label 1 heading at screen 14 / wide, 1 - 18 / high font "Arial Bold,11" textcolor rgb ink; ' . \
+    'set label 2 subheading at screen 14 / wide, 1 - 37 / high textcolor rgb grey'
+
+# A round step that gives an axis of this span at most `most` steps.
+decade(rough) = 10.0 ** floor(log10(rough))
+round_up(rough) = decade(rough) * (rough > 5 * decade(rough) ? 10 : rough > 2 * decade(rough) ? 5 : 2)
+tick(span, most) = round_up(1.0 * span / most)
+
+# One run. Each datablock has the columns: version, minutes, tokens, TFLOPS, kind of score.
+high = 460.0
+panels = tokens > 0 ? 3 : 2
+left = 72.0
+gap = 26.0
+width = (wide - left - 20 - (panels - 1) * gap) / panels
+array span = [places + 0.5, minutes > 0 ? minutes : 1, tokens]
+array unit = [1.0, 1.0, tokens >= 5000 ? 1000.0 : 1.0]
+array axis = [place_name, minutes_name, tokens >= 5000 ? "output tokens (thousands)" : "output tokens"]
+array level = [ceiling, vendor]
+array level_name = [ceiling_name, vendor_name]
+both = ceiling > 0 && vendor > 0
+
+blue = 0x0072b2
+array kind = ["fp32-acc", "relaxed", "fp16-acc", "off-rubric", "invalid", "wrong or failed"]
+array colour = [blue, 0x009e73, 0xe69f00, 0x999999, 0xd7191c, ink]
+array point = [7, 8, 4, 2, 2, 10]
+seen(k) = int(kinds) & (1 << (k - 1))
+x(p) = column(p) / unit[p]
+shown(y) = y < 0.02 * top ? (k > 3 ? 0.02 * top : y) : y < top ? y : top
+
+set yrange [0:top]
+set tmargin at screen 1 - 56 / high
+set bmargin at screen 128 / high
+
+do for [format in formats] {
+    eval "set terminal " . terminal(format, high)
+    set output name . "." . format
+    set pointsize marker(format)
+    set multiplot
+    do for [p = 1:panels] {
+        unset label
+        unset arrow
+        set lmargin at screen (left + (p - 1) * (width + gap)) / wide
+        set rmargin at screen (left + p * (width + gap) - gap) / wide
+        set xrange [0:1.03 * span[p] / unit[p]]
+        set xlabel axis[p] textcolor rgb ink
+        step = p == 1 && places < 6 ? 1 : tick(span[p] / unit[p], 6.5)
+        set xtics step
+        if (p == 1) {
+            eval headings
+            set ylabel "TFLOPS" textcolor rgb ink
+            set format y "%g"
+            set key at screen 0.5, 66 / high center top vertical maxrows 2 width 1 Left reverse samplen 1.5 textcolor rgb ink
+            do for [i = 1:2] {
+                if (level[i] > 0) {
+                    start = (both ? (i == 1 ? 215 : 470) : 350) / wide
+                    set arrow from screen start, 14 / high to screen start + 30 / wide, 14 / high \
+                        nohead dashtype i + 1 linecolor rgb grey
+                    set label level_name[i] at screen start + 38 / wide, 14 / high textcolor rgb ink
+                }
+            }
+        } else {
+            unset ylabel
+            set format y ""
+            unset key
+        }
+        plot -1 notitle, \
+            ceiling with lines dashtype 2 linecolor rgb grey notitle, \
+            vendor with lines dashtype 3 linecolor rgb grey notitle, \
+            for [i = 1:(|$iterations| > 0)] $iterations using (x(p)):(top) \
+                with impulses linecolor rgb 0xdddddd title "fresh start", \
+            for [i = 1:(|$interventions| > 0)] $interventions using (x(p)):(top) \
+                with impulses linecolor rgb faded(0xcc79a7, 0.55) title "intervention", \
+            for [i = 1:(seen(1) > 0)] $best using (x(p)):4 \
+                with steps linewidth 2 linecolor rgb blue title "best so far", \
+            for [k = 1:6] for [i = 1:(seen(k) > 0)] $scores using (x(p)):($5 == k - 1 ? shown($4) : NaN) \
+                with points pointtype point[k] pointsize (k == 1 ? 0.65 : 0.85) * marker(format) linewidth 1.3 \
+                linecolor rgb colour[k] title kind[k], \
+            for [i = 1:|$winner|] $winner using (x(p)):4 \
+                with points pointtype 12 pointsize 2.2 * marker(format) linewidth 1.6 linecolor rgb ink title winner_name
+    }
+    unset multiplot
+    unset output
+}

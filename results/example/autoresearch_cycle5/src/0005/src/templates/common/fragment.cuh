@@ -1,0 +1,61 @@
+// Tensor-core results. mma and wgmma both leave each 16 x 8 piece of C spread over a warp in the same way:
+// lane l holds columns 2(l % 4) and the next, of row l / 4 in its first two floats and of eight rows further
+// down in its last two.
+#pragma once
+#include "problem.cuh"
+
+__device__ inline int lane_index()
+{
+    return threadIdx.x % 32;
+}
+
+// The shuffle tells the compiler that the value is the same across the warp, which frees vector registers.
+__device__ inline int warp_index()
+{
+    return __shfl_sync(~0u, threadIdx.x / 32, 0);
+}
+
+__device__ inline uint32_t round_pair(float low, float high)
+{
+    uint32_t pair;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+}
+
+// Stores a row of pieces, whose corner is (row, col), as partial sums in a matrix of C's shape.
+template <int PIECES>
+__device__ inline void store_pieces(float *to, const Problem &p, int row, int col,
+                                    const float (&sum)[PIECES][4])
+{
+    row += lane_index() / 4;
+    col += lane_index() % 4 * 2;
+#pragma unroll
+    for (int down = 0; down < 2; down++)
+#pragma unroll
+        for (int i = 0; i < PIECES; i++)
+            if (row + 8 * down < p.m && col + 8 * i < p.n)
+                *reinterpret_cast<float2 *>(to + size_t(row + 8 * down) * p.n + col +
+                                            8 * i) = {sum[i][2 * down], sum[i][2 * down + 1]};
+}
+
+// The same, rounded, into C. Neighbouring lanes swap a pair first, so that a store fills 32-byte sectors.
+template <int PIECES>
+__device__ inline void store_pieces(half *to, const Problem &p, int row, int col,
+                                    const float (&sum)[PIECES][4])
+{
+    static_assert(PIECES % 2 == 0);
+    const bool odd = lane_index() % 2;
+    row += lane_index() / 4;
+    col += odd * 8 + (lane_index() & 2) * 2;
+#pragma unroll
+    for (int down = 0; down < 2; down++)
+#pragma unroll
+        for (int i = 0; i < PIECES; i += 2) {
+            const uint32_t left = round_pair(sum[i][2 * down], sum[i][2 * down + 1]);
+            const uint32_t right = round_pair(sum[i + 1][2 * down], sum[i + 1][2 * down + 1]);
+            const uint32_t other = __shfl_xor_sync(~0u, odd ? left : right, 1);
+            if (row + 8 * down < p.m && col + 8 * i < p.n)
+                *reinterpret_cast<uint2 *>(to + size_t(row + 8 * down) * p.n + col + 8 * i) =
+                    odd ? uint2{other, right} : uint2{left, other};
+        }
+}

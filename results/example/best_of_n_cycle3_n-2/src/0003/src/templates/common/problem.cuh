@@ -1,0 +1,85 @@
+// Fast copies move 16 aligned bytes at a time. This file gives every shape rows that allow them.
+#pragma once
+#include "launch.cuh"
+
+// A chunk is 16 bytes of one row.
+constexpr int CHUNK = 16 / sizeof(gemm_t);
+
+struct alignas(16) Chunk {
+    gemm_t at[CHUNK];
+};
+
+// A product whose rows are whole chunks: n is a multiple of CHUNK, and zeros fill A's rows from k to lda.
+struct Problem {
+    int m, n, k, lda;
+    const gemm_t *a, *b;
+    gemm_t *c;
+
+    // The product of `count` rows of A.
+    Problem rows(int first, int count) const
+    {
+        return {count, n, k, lda, a + size_t(first) * lda, b, c + size_t(first) * n};
+    }
+};
+
+// Copies a matrix to one with longer rows (adding zeros) or shorter ones. A thread writes one chunk.
+static __global__ void resize_rows_kernel(gemm_t *to, int to_cols, const gemm_t *from, int from_cols,
+                                          size_t count)
+{
+    const size_t first = thread_index() * CHUNK;
+    size_t row = first / to_cols;
+    int col = int(first - row * to_cols);
+    Chunk chunk;
+#pragma unroll
+    for (int i = 0; i < CHUNK; i++) {
+        chunk.at[i] = first + i < count && col < from_cols ? from[row * from_cols + col] : gemm_t(0.0f);
+        if (++col == to_cols) {
+            col = 0;
+            row++;
+        }
+    }
+    if (first + CHUNK <= count) {
+        *reinterpret_cast<Chunk *>(to + first) = chunk;
+        return;
+    }
+#pragma unroll
+    for (int i = 0; i < CHUNK; i++)
+        if (first + i < count)
+            to[first + i] = chunk.at[i];
+}
+
+static inline void resize_rows(gemm_t *to, int to_cols, const gemm_t *from, int from_cols, int rows)
+{
+    const size_t count = size_t(rows) * to_cols;
+    launch<resize_rows_kernel>(thread_for_each((count + CHUNK - 1) / CHUNK), to, to_cols, from, from_cols,
+                               count);
+}
+
+// Rows that must be copied anyway become whole cache lines.
+constexpr int padded_length(int cols)
+{
+    return cols % CHUNK == 0 ? cols : round_up(cols, 8 * CHUNK);
+}
+
+// The matrix itself if its rows are whole chunks, else a padded copy.
+static inline const gemm_t *padded(const gemm_t *matrix, int rows, int cols, Scratch<gemm_t> &scratch)
+{
+    const int wide = padded_length(cols);
+    if (wide == cols)
+        return matrix;
+    resize_rows(scratch.reserve(size_t(rows) * wide), wide, matrix, cols, rows);
+    return scratch.data;
+}
+
+// Calls multiply(Problem). Padding costs one pass over a matrix, far less than narrow loads in the main loop.
+template <class Multiply>
+static void with_whole_chunks(int m, int n, int k, const gemm_t *a, const gemm_t *b, gemm_t *c,
+                              Multiply multiply)
+{
+    static Scratch<gemm_t> wide_a, wide_b, wide_c;
+    const int wide = padded_length(n);
+    gemm_t *out = wide == n ? c : wide_c.reserve(size_t(m) * wide);
+    multiply(Problem{m, wide, k, padded_length(k), padded(a, m, k, wide_a), padded(b, k, n, wide_b), out});
+    if (out != c)
+        resize_rows(c, n, out, wide, m);
+}

@@ -1,0 +1,2 @@
+// tuner: sm80/1-mma.cu
+#include "templates/sm80/1-mma.cu"
