@@ -19,7 +19,7 @@ own_card() {
 
 @test "in each mode a worker can run and profile a program on its own card" {
     need_gpu
-    hold_card --shared
+    hold_card --exclusive # ncu waits for other work, at each of its passes
     ncu=(ncu --clock-control none --metrics sm__cycles_elapsed.max)
     # Some machines keep the counters from plain users.
     install -m 755 "$ROOT/.build/libexec/probe-cuda" "$place"
