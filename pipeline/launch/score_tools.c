@@ -124,19 +124,23 @@ GPtrArray *vk_tools_measure(const char *cwd, VkMeasureRequest request, GError **
     return NULL;
 }
 
-static void set_case_medians(VkRow *summary, const GPtrArray *rows, const char *column)
+/* Returns their geometric mean. */
+static double set_case_medians(VkRow *summary, const GPtrArray *rows, const char *column)
 {
     g_auto(GStrv) first = g_strsplit(vk_row_get(summary, column), " ", -1);
     g_autofree double *values = g_new(double, rows->len);
+    double logarithms = 0;
     for (int each = 0; first[each]; each++) {
         for (guint i = 0; i < rows->len; i++)
             values[i] = vk_case_figure(rows->pdata[i], column, each);
         const double median = vk_median(values, rows->len);
+        logarithms += log(median);
         g_free(first[each]);
         first[each] = isnan(median) ? g_strdup(VK_NA) : g_strdup_printf("%.6g", median);
     }
     g_autofree char *medians = g_strjoinv(" ", first);
     vk_row_set(summary, column, medians);
+    return exp(logarithms / g_strv_length(first));
 }
 
 bool vk_reaches_tier(const VkTask *task, const VkRow *row, const char *tier)
@@ -159,8 +163,8 @@ VkRow *vk_tools_summary(const VkTask *task, const GPtrArray *rows)
     }
     vk_row_set_number(summary, "repeats", rows->len);
     for (const char *const *name =
-             VK_COLUMNS("tflops", "ms", "sustained_tflops", "vendor_tflops", "vs_vendor", "pct_ceiling",
-                        "mhz", "ceiling", "error", "norm_error", "gb_s", "vendor_gb_s", "excess_error");
+             VK_COLUMNS("tflops", "ms", "sustained_tflops", "vendor_tflops", "vs_vendor", "mhz", "error",
+                        "norm_error", "gb_s", "vendor_gb_s", "excess_error");
          *name; name++) {
         g_autofree double *values = g_new(double, rows->len);
         for (guint i = 0; i < rows->len; i++)
@@ -172,10 +176,13 @@ VkRow *vk_tools_summary(const VkTask *task, const GPtrArray *rows)
             vk_row_set_number(summary, "tflops_max", values[rows->len - 1]);
         }
     }
-    for (const char *const *name =
-             VK_COLUMNS("case_ms", "case_tflops", "case_gb_s", "case_ceiling", "case_excess");
-         *name; name++)
+    for (const char *const *name = VK_COLUMNS("case_ms", "case_tflops", "case_gb_s", "case_excess"); *name;
+         name++)
         set_case_medians(summary, rows, *name);
+    /* Medians of their own could contradict those of the cases. */
+    const double ceiling = set_case_medians(summary, rows, "case_ceiling");
+    vk_row_set_number(summary, "ceiling", ceiling);
+    vk_row_set_number(summary, "pct_ceiling", round(1e3 * vk_row_number(summary, "tflops") / ceiling) / 10);
     return summary;
 }
 
