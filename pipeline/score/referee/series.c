@@ -144,7 +144,8 @@ static bool measure_case(VkSeries *series, int index, bool last)
         vk_measure_vendor(referee, vendor, result->measured.tier, &result->plan, series->seed, again);
     result->vendor = vendor->name && !*vendor->name ? "the baseline" : g_intern_string(vendor->name);
     if (result->yardstick.outcome.status != VK_OK)
-        vk_say("no figure for the vendor's library: %s", result->yardstick.outcome.detail);
+        vk_say("no figure for the baseline %s in the case %s: %s", task->baseline ?: task->reference,
+               result->problem.label, result->yardstick.outcome.detail);
     return true;
 }
 
