@@ -24,7 +24,7 @@ return {
         { 3, 67, k_mean = 4 }, -- exp overflows unless something is subtracted,
         { 2, 131, k_mean = -5 }, -- and here it underflows.
         { 2, 333, sharpness = 60 }, -- Only a query's true maximum will do.
-        { 1, 2049, sharpness = 4 }, -- A few keys decide each output, and they may be the most distant.
+        { 1, 2203, sharpness = 4 }, -- A few keys decide each output, and they may be the most distant.
         { 8, 256, sharpness = 60 }, { 1, 1024, sharpness = 60 }, -- The scored shapes are no exception.
     },
     drawn = function()
