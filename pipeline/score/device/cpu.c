@@ -45,25 +45,51 @@ __attribute__((no_sanitize("undefined"))) double vk_core_mhz(void)
     return ROUNDS * CHAIN / (vk_monotonic() - start) * 1e-6;
 }
 
-/* The best of a few passes that each read a byte of every cache line. */
-__attribute__((no_sanitize("address", "undefined"))) double vk_core_reading_gb_s(double bytes)
+enum { LINE = 64 };
+
+__attribute__((no_sanitize("address", "undefined"))) static void read_lines(char *memory, size_t size)
 {
-    enum { LINE = 64, LARGE_PAGE = 2 << 20, PASSES = 8 };
+    for (size_t at = 0; at < size; at += LINE)
+        (void)((const volatile char *)memory)[at];
+}
+
+/* Caches read and write side by side, so this can be the faster. */
+__attribute__((no_sanitize("address", "undefined"))) static void copy_lines(char *memory, size_t size)
+{
+    for (size_t at = 0; at < size / 2; at += LINE)
+        ((volatile char *)memory)[size / 2 + at] = memory[at];
+}
+
+static double least_seconds(void (*pass)(char *, size_t), char *memory, size_t size)
+{
+    enum { LEAST_PASSES = 4 };
+    const double until = vk_monotonic() + 5e-3;
+    double least = INFINITY;
+    for (int done = 0; done < LEAST_PASSES || vk_monotonic() < until; done++) {
+        const double start = vk_monotonic();
+        pass(memory, size);
+        least = fmin(least, vk_monotonic() - start);
+    }
+    return least;
+}
+
+/* The best of many passes that each touch every cache line once. Neighbours can slow all passes of a call, so
+ * those of earlier calls count too. */
+double vk_core_gb_s(double bytes)
+{
+    enum { LARGE_PAGE = 2 << 20, GRAIN = 1 << 15, MOST = 1 << 28 };
     /* Less is over before the clock is read, and more is in no cache either. */
-    const size_t size = (size_t)CLAMP(bytes, 1 << 15, 1 << 28), room = (size / LARGE_PAGE + 1) * LARGE_PAGE;
+    const size_t size = (size_t)CLAMP(bytes, GRAIN, MOST), room = (size / LARGE_PAGE + 1) * LARGE_PAGE;
     g_autofree char *memory = aligned_alloc(LARGE_PAGE, room);
     if (!memory)
         return NAN;
     madvise(memory, room, MADV_HUGEPAGE);
     memset(memory, 1, size);
-    double least = INFINITY;
-    for (int pass = 0; pass < PASSES; pass++) {
-        const double start = vk_monotonic();
-        for (size_t at = 0; at < size; at += LINE)
-            (void)((const volatile char *)memory)[at];
-        least = fmin(least, vk_monotonic() - start);
-    }
-    return (double)size / least * 1e-9;
+    const double least =
+        fmin(least_seconds(read_lines, memory, size), least_seconds(copy_lines, memory, size));
+    static float best[MOST / GRAIN + 1];
+    best[size / GRAIN] = fmaxf(best[size / GRAIN], (float)((double)size / least * 1e-9));
+    return best[size / GRAIN];
 }
 
 static char *cpuinfo_field(const char *cpuinfo, const char *name)

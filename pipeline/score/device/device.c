@@ -103,8 +103,7 @@ double vk_memory_bandwidth(const VkDevice *device)
 
 double vk_roofline(const VkDevice *device, const VkCase *problem, double peak)
 {
-    const double gb_s =
-        vk_device_is_gpu(device) ? vk_memory_bandwidth(device) : vk_core_reading_gb_s(problem->bytes);
+    const double gb_s = vk_device_is_gpu(device) ? vk_memory_bandwidth(device) : vk_core_gb_s(problem->bytes);
     const double memory_limit = problem->flops / problem->bytes * gb_s * 1e-3;
     return memory_limit < peak ? memory_limit : peak;
 }

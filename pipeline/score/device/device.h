@@ -34,12 +34,12 @@ double vk_task_peak(const VkDevice *device, const VkTask *task, bool half_sums, 
 /* In GB/s; NAN for a CPU or an unknown chip. */
 double vk_memory_bandwidth(const VkDevice *device);
 
-/* The lower of `peak` and the TFLOPS at which a case's bytes can be moved. On the CPU that is measured just
- * now, in whichever cache holds so many. An unknown bandwidth sets no limit. */
+/* The lower of `peak` and the TFLOPS at which a case's bytes can be moved. On the CPU that is measured,
+ * in whichever cache holds so many. An unknown bandwidth sets no limit. */
 double vk_roofline(const VkDevice *device, const VkCase *problem, double peak);
 
 /* For device.c. */
-double vk_core_reading_gb_s(double bytes);
+double vk_core_gb_s(double bytes);
 bool vk_describe_cpu(VkDevice *device);
 bool vk_describe_gpu(VkDevice *device, GError **error);
 

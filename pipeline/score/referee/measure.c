@@ -175,6 +175,9 @@ static VkMeasurement conclude(const VkAttempt *attempt, const History *history, 
     result.mhz = round(timed->megacycles / timed->charged);
     result.peak = vk_task_peak(device, attempt->task, result.tier > 0, result.mhz);
     result.ceiling = vk_roofline(device, problem, result.peak);
+    /* A CPU's bandwidth is measured, and the kernel's own rate is one more measurement of it. */
+    if (!vk_device_is_gpu(device) && result.tflops > result.ceiling)
+        result.ceiling = fmin(result.tflops, result.peak);
     /* Caches can pass the memory's limit, so only the arithmetic peak condemns. */
     if (result.tflops > VK_CEILING_FACTOR * result.peak)
         vk_outcome_fail(&result.outcome, VK_INVALID,
