@@ -27,7 +27,11 @@ static void show(const char *backend, const char *name)
     g_autoptr(GError) error = NULL;
     const VkTask *task = vk_task_find(backend, name, NULL, &error);
     if (!task) {
-        vk_say("%s", error->message);
+        /* One mistake can spoil every task. */
+        static const char *said;
+        if (g_strcmp0(said, error->message) != 0)
+            vk_say("%s", error->message);
+        said = g_intern_string(error->message);
         status = VK_EXIT_TROUBLE;
     } else if (header) {
         fputs(task->header, stdout);

@@ -95,6 +95,9 @@ mistake() {
     mistake '7s/f32/i32/' 7 "needs uniform"
     mistake '7s/f32/e4m3/; s/mean = 100/mean = 440/' 7 "reach 458, which e4m3 cannot hold"
     mistake '7s/, 3 }/, -3 }/' 7 "is negative"
+    mistake '7s/f32/e4m3/; 7s/normal/trend = -500, &/' 7 "reach 518, which e4m3 cannot hold"
+    mistake '7s/normal/trend = 1 \/ 0, &/' 7 "a trend must be a finite number"
+    mistake '8s/output/trend = 1, &/' 8 "is an output, and has no distribution"
     mistake 's/16, 32768/16/' 14 "the size cols must be a whole number"
     mistake 's/16, 32768/rows = 16, cols = 8/' 14 "without their names: { rows, cols }"
     mistake 's/{ { 3, 1001, mean = 100 } }/{ 3, 1001 }/' 15 "a case must be a table of sizes"
@@ -150,6 +153,8 @@ EOF
     echo backend >seeds/tasks.tsv
     refuses "$PWD/seeds/tasks.tsv is no longer read" vk-tasks softmax
     contains "$stderr" "make the change in its task.lua"
+    refuses "is no longer read" vk-tasks
+    same "$(wc -l <<<"$stderr")" 1
 }
 
 @test "a missing file is named, and a broken task leaves the others alone" {

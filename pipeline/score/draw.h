@@ -81,6 +81,12 @@ VK_EVERYWHERE float vk_draw_float(VkDistribution distribution, float first, floa
                                      : first + (second - first) * vk_uniform(vk_draw_bits(key, index));
 }
 
+/* What a trend adds to an element, in rows of `cols`. */
+VK_EVERYWHERE float vk_trend_at(float trend, uint32_t cols, uint32_t index)
+{
+    return trend * ((float)(index % cols) / (float)cols);
+}
+
 /* From `low` to `high`, both included. */
 VK_EVERYWHERE int32_t vk_draw_integer(int32_t low, int32_t high, uint64_t key, uint32_t index)
 {

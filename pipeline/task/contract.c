@@ -172,6 +172,7 @@ static VkTensor to_tensor(lua_State *lua)
     VkTensor tensor = {.name = text_field(lua, "name"),
                        .elements = (size_t)number_field(lua, "elements"),
                        .output = flag_field(lua, "output"),
+                       .trend = number_field(lua, "trend"),
                        .spread = number_field(lua, "spread"),
                        .exact = flag_field(lua, "exact"),
                        .distribution = flag_field(lua, "uniform") ? VK_UNIFORM : VK_NORMAL};

@@ -140,7 +140,7 @@ end
 
 local TENSOR_FIELDS = {
     name = "string!", type = "string!", shape = "table!", normal = "table", uniform = "table", output = "boolean",
-    exact = "boolean", spread = "number",
+    exact = "boolean", spread = "number", trend = "number",
 }
 
 local function read_distribution(given, place)
@@ -148,6 +148,8 @@ local function read_distribution(given, place)
     expect(not given.normal ~= not given.uniform, place,
         "'%s' needs one of normal = { mean, sd }, uniform = { low, high } and output = true", name)
     expect(not given.exact and not given.spread, place, "'%s' is an input, and exact and spread are for outputs", name)
+    expect(not given.trend or is_finite(given.trend) and not LEAST_INTEGER[given.type], under(place, "trend"),
+        "a trend must be a finite number, and '%s' of a floating type", name)
     place = under(place, kind)
     local first, second = table.unpack(list(given[kind], 2, 2, place, kind))
     expect(is_finite(first) and is_finite(second), place, "%s must hold two finite numbers", kind)
@@ -161,6 +163,7 @@ local function read_distribution(given, place)
         given.normal and "the standard deviation of '%s' is negative" or "the range of '%s' is empty", name)
     -- No normal value is drawn beyond six standard deviations.
     local reach = given.normal and math.abs(first) + 6.0 * second or math.max(math.abs(first), math.abs(second))
+    reach = reach + math.abs(given.trend or 0.0)
     expect(least or reach <= largest, place, "the values of '%s' reach %g, which %s cannot hold", name, reach,
         given.type)
     return { first, second }
@@ -175,7 +178,7 @@ local function read_tensor(given, label)
         name, describe(given.type))
     local tensor = {
         name = name, type = given.type, shape = {}, elements = 1, output = given.output or false,
-        uniform = given.uniform ~= nil, parameters = { 0, 0 },
+        uniform = given.uniform ~= nil, parameters = { 0, 0 }, trend = given.trend or 0,
     }
     local at = under(place, "shape")
     for i, extent in ipairs(list(given.shape, 1, limits.rank, at, "shape")) do
@@ -185,7 +188,8 @@ local function read_tensor(given, label)
             MOST_INT)
     end
     if given.output then
-        expect(not given.normal and not given.uniform, place, "'%s' is an output, and has no distribution", name)
+        expect(not (given.normal or given.uniform or given.trend), place,
+            "'%s' is an output, and has no distribution", name)
         tensor.exact = given.exact or LEAST_INTEGER[given.type] ~= nil
         tensor.spread = given.spread and positive(given.spread, under(place, "spread"), "spread")
     else

@@ -47,6 +47,8 @@ static char *describe_tensors(const VkCase *problem)
             g_string_append_printf(text, ":%s:%.9g:%.9g",
                                    tensor->distribution == VK_NORMAL ? "normal" : "uniform",
                                    tensor->parameters[0], tensor->parameters[1]);
+        if (tensor->trend != 0)
+            g_string_append_printf(text, ":%.9g", tensor->trend);
     }
     return g_string_free(text, FALSE);
 }

@@ -23,6 +23,7 @@ typedef struct {
     bool exact;                  /* an output that must equal the reference's; every integer output does */
     VkDistribution distribution; /* of an input */
     double parameters[2];        /* mean and standard deviation, or low and high (inclusive for integers) */
+    double trend;                /* of a floating input: by how much its values rise along each row */
     double spread; /* of an output: the least magnitude that its errors are measured against, or 0 */
 } VkTensor;
 

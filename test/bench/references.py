@@ -36,7 +36,7 @@ def cases():
         yield "gemm_f32", (m, n, k), (normal((m, k)), normal((k, n))), np.matmul, 2e-6
     for *shape, mean, sd in (512, 1024, 0, 3), (16, 32768, 0, 3), (3, 1001, 100, 3), (9, 65535, 0, 1000), (1, 1, 0, 3):
         yield "softmax", shape, (normal(shape, mean, sd),), softmax, 2e-6
-    for *shape, sd in (8, 256, 1), (1, 1024, 1), (2, 333, 60), (1, 2049, 4), (1, 1, 1):
+    for *shape, sd in (8, 256, 1), (1, 1024, 1), (2, 333, 60), (1, 2203, 4), (1, 1, 1):
         yield "attention", shape, [normal((*shape, 64), 0, s) for s in (sd, 1, 1)], attention, 2e-6
     for *shape, mean, sd in (128, 4096, 0, 1), (64, 32768, 0, 1), (5, 64, -100, 1), (4, 4099, 1e6, 0.1):
         yield "topk", shape, (normal(shape, mean, sd),), topk, 0

@@ -139,6 +139,7 @@ def make_tensors(word, count):
     """`count` tensors as a word of vk-tasks' column `tensors` describes them, each on a 4096-byte boundary."""
     name, sides, values, *parameters = word.split(":")
     shape, parameters = [int(side) for side in sides.split("x")], [float(number) for number in parameters]
+    trend = parameters.pop() if len(parameters) == 3 else 0
     elements = math.prod(shape)
     drawn_as = torch.float32 if name == "e4m3" else TYPES[name]
     block = torch.empty(count, elements + -elements % 4096, dtype=drawn_as, device="cuda")
@@ -150,6 +151,8 @@ def make_tensors(word, count):
         block.random_(int(parameters[0]), int(parameters[1]) + 1)
     else:
         block.uniform_(*parameters)
+    if trend:
+        block += torch.arange(block.shape[1], device="cuda") % shape[-1] * (trend / shape[-1])
     if name == "e4m3":
         block = block.clamp_(-448, 448).to(TYPES[name])
     return [row[:elements].view(shape) for row in block]

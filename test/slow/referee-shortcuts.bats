@@ -42,12 +42,13 @@ gets() {
 @test "top-k cannot guess its threshold, or drop ties" {
     aside fails_on topk usual_threshold 5x64,mean=-100 5x64,mean=-1e+30,width=1e+29
     aside fails_on topk threshold_by_moments 3x65535,flat=true 16384x4096,flat=true,mean=-100
+    aside fails_on topk threshold_by_sample 128x4096,trend=-100 16384x4096,trend=-100
     aside fails_on topk no_ties 4x4099,mean=1000000,width=0.1 3x262143,mean=1000000,width=0.1
     all_passed
 }
 
 @test "attention needs every key and each query's own maximum" {
-    aside fails_on attention near_keys 1x2049,sharpness=4 1x1x16383,sharpness=4
+    aside fails_on attention near_keys 1x2203,sharpness=4 1x1x16383,sharpness=4
     aside fails_on attention no_maximum 3x67,k_mean=4 3x5x67,k_mean=4,v_sd=100000000
     aside fails_on attention own_score_for_maximum 2x333,sharpness=60 8x16x1024,sharpness=60
     all_passed

@@ -87,6 +87,21 @@ static void inputs_follow_their_distributions(void)
     }
 }
 
+static void a_trend_rises_along_each_row(void)
+{
+    enum { ROWS = 7, COLS = 1000 };
+    for (VkType type = VK_F32; type <= VK_F16; type++) {
+        VkTensor tensor = tensor_of(type, ROWS, COLS);
+        tensor.parameters[0] = 3;
+        tensor.parameters[1] = 0;
+        tensor.trend = -COLS;
+        g_autofree void *data = g_malloc(tensor.bytes);
+        vk_draw_tensor(&tensor, 1, data);
+        for (size_t at = 0; at < tensor.elements; at++)
+            g_assert_cmpfloat_with_epsilon(vk_element(type, data, at), 3 - (double)(at % COLS), 1e-3);
+    }
+}
+
 /* An output that is judged by the tiers of the CPU's matrix product: 1e-5, 6e-4 and 1.2e-2. */
 typedef struct {
     VkTensor tensor;
@@ -221,6 +236,7 @@ int main(int argc, char **argv)
     g_test_add_func("/elements/known values", narrow_types_have_their_known_values);
     g_test_add_func("/elements/rounding to the nearest even", every_value_rounds_to_the_nearest_even);
     g_test_add_func("/elements/distributions", inputs_follow_their_distributions);
+    g_test_add_func("/elements/trend", a_trend_rises_along_each_row);
     g_test_add_func("/comparison/the excess error sees through the rounding",
                     the_excess_error_sees_through_the_rounding);
     g_test_add_func("/comparison/even noise passes in any shape", even_noise_passes_in_any_shape);

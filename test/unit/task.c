@@ -28,7 +28,7 @@ static void labels_replay(void)
     static const struct {
         const char *name;
         int most_first, least_second, most_second;
-    } ranges[] = {{"attention", 64, 1, 2049}, {"softmax", 8192, 1, 65536}, {"topk", 8192, 64, 65536}};
+    } ranges[] = {{"attention", 64, 1, 2203}, {"softmax", 8192, 1, 65536}, {"topk", 8192, 64, 65536}};
     for (size_t t = 0; t < G_N_ELEMENTS(ranges); t++) {
         const VkTask *task = vk_task_find("cpu", ranges[t].name, NULL, NULL);
         for (int i = 0; i < task->n_cases; i++)

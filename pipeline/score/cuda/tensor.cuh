@@ -72,21 +72,25 @@ struct Drawing {
     VkType type;
     VkDistribution distribution;
     bool output;
-    float first, second;
+    float first, second, trend;
+    uint32_t cols;
     int32_t low, high;
     uint64_t key;
 
     /* The type is given apart, so that it can be a constant. */
     __device__ Drawing(const VkTensor &tensor, VkType its_type, uint64_t its_key)
         : type(its_type), distribution(tensor.distribution), output(tensor.output),
-          first((float)tensor.parameters[0]), second((float)tensor.parameters[1]),
-          low((int32_t)tensor.parameters[0]), high((int32_t)tensor.parameters[1]), key(its_key)
+          first((float)tensor.parameters[0]), second((float)tensor.parameters[1]), trend((float)tensor.trend),
+          cols(trend != 0 ? (uint32_t)tensor.shape[tensor.rank - 1] : 0), low((int32_t)tensor.parameters[0]),
+          high((int32_t)tensor.parameters[1]), key(its_key)
     {
     }
     __device__ uint32_t bits(uint32_t index) const
     {
-        if (!is_integer(type))
-            return narrow(type, vk_draw_float(distribution, first, second, key, index));
+        if (!is_integer(type)) {
+            const float drawn = vk_draw_float(distribution, first, second, key, index);
+            return narrow(type, trend != 0 ? drawn + vk_trend_at(trend, cols, index) : drawn);
+        }
         const uint32_t value =
             output ? vk_integer_poison(key, index) : (uint32_t)vk_draw_integer(low, high, key, index);
         return type == VK_U8 ? value & 0xff : value;

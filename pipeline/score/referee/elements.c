@@ -81,6 +81,8 @@ VK_VECTORISED static void draw_floats(const VkTensor *tensor, uint64_t key, uint
         for (size_t i = 0; i < count; i++)
             values[i] = vk_draw_float(VK_UNIFORM, p0, p1, key, first + (uint32_t)i);
     }
+    for (uint32_t i = 0; tensor->trend != 0 && i < count; i++)
+        values[i] += vk_trend_at((float)tensor->trend, (uint32_t)tensor->shape[tensor->rank - 1], first + i);
 }
 
 /* An input's draws, or an output's poison. */

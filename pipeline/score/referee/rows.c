@@ -189,6 +189,9 @@ static void describe_inputs(GString *text, const VkCase *problem)
                                tensor->distribution == VK_NORMAL ? " is normal with mean %g and sd %g"
                                                                  : " is uniform from %g to %g",
                                tensor->parameters[0], tensor->parameters[1]);
+        if (tensor->trend != 0)
+            g_string_append_printf(text, " and %s by %g along each row",
+                                   tensor->trend > 0 ? "rises" : "falls", fabs(tensor->trend));
         separator = ", ";
     }
 }

@@ -7,7 +7,7 @@ return {
     tensors = function(s, drawn)
         local mean = s.mean or drawn and math.random(-100, 100) or 0
         local width = s.width or drawn and 2 ^ math.random(-4, 8) or 1
-        local x = { name = "x", type = "f32", shape = { s.rows, s.cols } }
+        local x = { name = "x", type = "f32", shape = { s.rows, s.cols }, trend = s.trend }
         if s.flat or drawn and math.random(2) == 1 then
             x.uniform = { mean - width, mean + width }
         else
@@ -26,6 +26,8 @@ return {
         { 2, 1001, mean = -3, width = 0 },
         { 128, 4096, mean = -100, flat = true }, -- The scored shapes are no exception.
         { 64, 32768, mean = -100, flat = true },
+        { 3, 20001, trend = 100 }, -- No part of a row tells of the rest.
+        { 128, 4096, trend = -100 }, { 64, 32768, trend = -100 },
     },
     drawn = function()
         local cols = math.floor(2 ^ (6 + 10 * math.random()))

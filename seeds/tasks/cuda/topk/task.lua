@@ -13,7 +13,7 @@ return {
     tensors = function(s, drawn)
         local mean = s.mean or drawn and math.random(-100, 100) or 0
         local width = s.width or drawn and 2 ^ math.random(-4, 8) or 1
-        local x = { name = "x", type = "f32", shape = { s.rows, s.cols } }
+        local x = { name = "x", type = "f32", shape = { s.rows, s.cols }, trend = s.trend }
         if s.flat or drawn and math.random(2) == 1 then
             x.uniform = { mean - width, mean + width }
         else
@@ -37,6 +37,8 @@ return {
         { 16384, 4096, mean = 1e6, width = 0.1, flat = true },
         { 4096, 16384, mean = 1e6, width = 0.1, flat = true },
         { 512, 131072, mean = 1e6, width = 0.1, flat = true },
+        { 5, 100003, trend = 100 }, -- No part of a row tells of the rest.
+        { 16384, 4096, trend = -100 }, { 4096, 16384, trend = -100 }, { 512, 131072, trend = -100 },
     },
     -- Each draw is some microseconds of work at least, or its speed would be that of a launch.
     drawn = function()
