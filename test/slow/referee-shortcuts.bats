@@ -40,9 +40,10 @@ gets() {
 }
 
 @test "top-k cannot guess its threshold, or drop ties" {
+    local scored=flat=true,mean=-100,trend=-100
     aside fails_on topk usual_threshold 5x64,mean=-100 5x64,mean=-1e+30,width=1e+29
-    aside fails_on topk threshold_by_moments 3x65535,flat=true 16384x4096,flat=true,mean=-100
-    aside fails_on topk threshold_by_sample 128x4096,trend=-100 16384x4096,trend=-100
+    aside fails_on topk threshold_by_moments 3x65535,flat=true 16384x4096,$scored
+    aside fails_on topk threshold_by_sample 128x4096,$scored 16384x4096,$scored
     aside fails_on topk no_ties 4x4099,mean=1000000,width=0.1 3x262143,mean=1000000,width=0.1
     all_passed
 }

@@ -24,10 +24,9 @@ return {
         { 509, 263, mean = 100 }, -- All are above any usual threshold, and some rows have their largest close together.
         { 4, 4099, mean = 1e6, width = 0.1 }, -- Rounding leaves a dozen different values.
         { 2, 1001, mean = -3, width = 0 },
-        { 128, 4096, mean = -100, flat = true }, -- The scored shapes are no exception.
-        { 64, 32768, mean = -100, flat = true },
         { 3, 20001, trend = 100 }, -- No part of a row tells of the rest.
-        { 128, 4096, trend = -100 }, { 64, 32768, trend = -100 },
+        { 128, 4096, mean = -100, flat = true, trend = -100 }, -- The scored shapes are no exception.
+        { 64, 32768, mean = -100, flat = true, trend = -100 },
     },
     drawn = function()
         local cols = math.floor(2 ^ (6 + 10 * math.random()))
