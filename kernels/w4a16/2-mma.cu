@@ -15,30 +15,61 @@
 
 using Warp = Sums<WARP_ROWS, 16>;
 
+// A lane's view of one group; see Sums::add_group. Rows and tokens past the edge repeat the last, and are not
+// stored.
+struct GlobalGroup {
+    const Product &p;
+    const int first_row, first_token, group, col = group * GROUP + lane_index() % 4 * 32;
+    uint32_t words[Warp::LANE_ROWS][4];
+
+    __device__ GlobalGroup(const Product &product, int top, int left, int index)
+        : p(product), first_row(top), first_token(left), group(index)
+    {
+#pragma unroll
+        for (int r = 0; r < Warp::LANE_ROWS; r++) {
+            const uint4 chunk = load_once(p.w + (row(r) * p.k + col) / 2);
+            memcpy(words[r], &chunk, sizeof chunk);
+        }
+    }
+
+    __device__ size_t row(int r) const
+    {
+        return smaller(first_row + lane_index() / 4 + 8 * r, p.n - 1);
+    }
+
+    __device__ uint8_t zero(int r) const
+    {
+        return p.zeros[group * p.n + row(r)];
+    }
+
+    __device__ float scale(int r) const
+    {
+        return p.scales[group * p.n + row(r)];
+    }
+
+    __device__ void weights(uint32_t (&to)[4], int i, int c) const
+    {
+#pragma unroll
+        for (int e = 0; e < 4; e++)
+            to[e] = words[2 * i + e % 2][c + e / 2];
+    }
+
+    __device__ uint4 activations(int j, int c) const
+    {
+        const size_t token = smaller(first_token + 8 * j + Warp::lane_token(), p.m - 1);
+        return reinterpret_cast<const uint4 *>(p.x + token * p.k + col)[c];
+    }
+};
+
 static __global__ void __launch_bounds__(32 * WARPS) mma_kernel(const Product p)
 {
     __shared__ float4 parts[Warp::PIECES][WARPS][32];
     const int first_row = blockIdx.x * WARP_ROWS, first_token = blockIdx.y * Warp::TOKENS,
               warp = warp_index();
 
-    // Rows and tokens past the edge repeat the last, and are not stored.
     Warp sums;
-    for (int group = warp; group < p.groups(); group += WARPS) {
-        const int col = group * GROUP + lane_index() % 4 * 32;
-        Warp::Words words;
-        Scaling scalings[Warp::LANE_ROWS];
-#pragma unroll
-        for (int i = 0; i < Warp::LANE_ROWS; i++) {
-            const size_t row = smaller(first_row + lane_index() / 4 + 8 * i, p.n - 1);
-            const uint4 chunk = load_once(p.w + (row * p.k + col) / 2);
-            memcpy(words[i], &chunk, sizeof chunk);
-            scalings[i] = {p.scales[group * p.n + row], p.zeros[group * p.n + row]};
-        }
-        sums.add_group(words, scalings, [&](int j, int c) {
-            const size_t token = smaller(first_token + 8 * j + Warp::lane_token(), p.m - 1);
-            return reinterpret_cast<const uint4 *>(p.x + token * p.k + col)[c];
-        });
-    }
+    for (int group = warp; group < p.groups(); group += WARPS)
+        sums.add_group(GlobalGroup(p, first_row, first_token, group));
 
 #pragma unroll
     for (int piece = 0; piece < Warp::PIECES; piece++)

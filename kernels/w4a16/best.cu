@@ -20,29 +20,33 @@
 #endif
 static_assert(MOST_PARTS <= LARGEST_SPLIT);
 
-// A plan's cost, roughly in microseconds, if an SM gets `waves` blocks. It is fitted to rank plans on an
-// H100.
+// A plan's time in microseconds, if an SM gets `waves` blocks. It is fitted to 400 drawn shapes on an H100.
 static float model_us(const Product &p, const Plan &plan, const Layout &layout, int waves)
 {
     const int steps = ceil_div(ceil_div(p.groups(), STEP_GROUPS), plan.split), rounds = ceil_div(waves, 2);
-    const int sets = plan.k_warps / STEP_GROUPS,
-              warp_strips = ceil_div(layout.strips * plan.k_warps, MATH_WARPS);
-    // The strips of one group that the busiest of the SM's four schedulers gets.
+    const int sets = plan.k_warps / STEP_GROUPS, token_tiles = ceil_div(p.m, plan.tokens);
+    const int warp_strips = ceil_div(layout.strips * plan.k_warps, MATH_WARPS);
+    // The groups, and their strips, that the busiest of the SM's four schedulers gets.
+    const int turns = ceil_div(steps, 2) * smaller(layout.strips, MATH_WARPS / plan.k_warps);
     const int issued = sets == 1 ? ceil_div(layout.strips, 2) * steps : layout.strips * ceil_div(steps, 2);
-    const float spilling = warp_strips * plan.tokens > 32 ? 1.3f : 1; // such a warp is short of registers
+    // A warp with so many sums is short of registers.
+    const float spilling = plan.tokens < 24 || warp_strips == 1 ? 1 : plan.tokens == 24 ? 1.1f : 1.4f;
+    // L2 serves one tile of tokens to all SMs at once, but not several.
+    const float l2_rows = token_tiles * (p.n + 0.59f * (token_tiles > 1) * plan.tokens * plan.row_tiles);
     const float limits[] = {
-        spilling * waves * issued * (0.058f + 0.0083f * plan.tokens), // instructions
-        spilling * rounds * ceil_div(steps, sets) * (0.58f + 0.0066f * warp_strips * plan.tokens), // one warp
-        0.93f * rounds * steps / (layout.stages - sets), // the depth of the ring
-        float(p.n) * p.k / 6.2e6f,                       // memory
+        spilling * waves * (issued * (0.019f + 0.00263f * plan.tokens) + 0.0378f * turns), // instructions
+        spilling * rounds * ceil_div(steps, sets) *
+            (0.0481f * warp_strips + 0.0098f * plan.tokens), // one warp
+        0.316f * rounds * steps / (layout.stages - sets),    // the depth of the ring
+        0.0586f * waves * steps,                             // the copy engine
+        6.1e-8f * l2_rows * p.k,
+        1.43e-7f * p.n * p.k, // memory
     };
-    float powers = 0; // they overlap, though never perfectly
+    float squares = 0; // they overlap, though never perfectly
     for (float us : limits)
-        powers += us * us * us * us;
-    const float uneven = 1 + 0.08f * (plan.split > 1) + 0.16f * (waves > 2 && waves % 2 == 1);
-    const float copied =
-        float(waves) * steps * STEP_GROUPS * GROUP * (layout.rows / 2.0f + 2 * smaller(p.m, plan.tokens));
-    return uneven * sqrtf(sqrtf(powers)) + 1.6e-6f * copied + 0.26f * (plan.split - 1) + 1.4f * (waves - 1);
+        squares += us * us;
+    const float adding_parts = 0.0171f * rounds * layout.pieces * plan.k_warps + 0.214f * (plan.split - 1);
+    return 1.23f + 0.706f * waves + (plan.split > 1 ? 1.07f : 1) * sqrtf(squares) + adding_parts;
 }
 
 static Plan plan_for(const Product &p)
@@ -58,7 +62,9 @@ static Plan plan_for(const Product &p)
                 int(int64_t(ceil_div(p.n, 64 * most_strips(tokens))) * token_tiles * split / sms);
             for (int waves = larger(fewest, 1); waves <= 2 * fewest + 3; waves += 1 + fewest / 4)
                 for (int k_warps : {8, 4, 2}) {
-                    const int row_tiles = smaller(larger(sms * waves / (token_tiles * split), 1), p.n);
+                    int row_tiles = smaller(larger(sms * waves / (token_tiles * split), 1), p.n);
+                    if (waves == 2) // fewer tiles of as many strips let some blocks have an SM alone
+                        row_tiles = ceil_div(p.n, round_up(ceil_div(p.n, row_tiles), 16));
                     const Plan plan = {tokens, row_tiles, k_warps, split};
                     const Layout layout(p, plan);
                     const float us = layout.fits && (split == 1 || waves <= 2)
@@ -70,11 +76,10 @@ static Plan plan_for(const Product &p)
         }
     }
     const int step_bytes = ceil_div(p.n, best.row_tiles) * STEP_GROUPS * GROUP / 2;
-    // Prefetches delay the last loads of the call before, which costs most in a small product, or in one that
-    // is bound by arithmetic.
-    const bool sparing = p.m > 16 || int64_t(p.n) * p.k < 1 << 24;
-    best.prefetched_steps = larger(PREFETCHED_KB * (sparing ? 512 : 1024) / step_bytes, PREFETCHED_KB > 0);
-    best.lead_steps = LEAD_KB * 1024 / step_bytes;
+    // Prefetches delay the last loads of the call before. That costs most in a product that is bound by
+    // arithmetic, and a small one must not start them too soon.
+    best.prefetched_steps = larger(PREFETCHED_KB * (p.m > 16 ? 512 : 1024) / step_bytes, PREFETCHED_KB > 0);
+    best.lead_steps = LEAD_KB * (int64_t(p.n) * p.k < 1 << 26 ? 512 : 1024) / step_bytes;
     return best;
 }
 

@@ -23,7 +23,7 @@ struct Maps {
         };
         const cuuint64_t m = p.m, n = p.n, k = p.k;
         w = map(p.w, 1, {k / 2, n}, {k / 2}, {128, rows});
-        x = map(p.x, 2, {64, m, k / 64}, {2 * k, 128}, {64, tokens, 2 * groups});
+        x = map(p.x, 2, {64, k / 64, m}, {128, 2 * k}, {64, 2 * groups, tokens});
         scales = map(p.scales, 2, {k / GROUP * n}, {0}, {run});
         zeros = map(p.zeros, 1, {k / GROUP * n}, {0}, {run});
     }

@@ -36,6 +36,7 @@ struct Plan {
 // Then come the inbox for the sums of the cluster's other blocks, and the barriers.
 struct Layout {
     int rows, strips, pieces;
+    int tokens; // that are copied: the copy engine is slow to make up those beyond the last
     int longer; // so many tiles have all the rows, and the rest one fewer
     int run;    // of scales or zeros, which is longer than the tile: a copy must start on a 16-byte boundary
     int x, scales, zeros, run_bytes, stage_bytes; // all but the last two are offsets in a stage
@@ -48,6 +49,7 @@ struct Layout {
         rows = ceil_div(p.n, plan.row_tiles);
         longer = p.n - (rows - 1) * plan.row_tiles;
         strips = ceil_div(rows, 16);
+        tokens = smaller(p.m, plan.tokens);
         pieces = strips * plan.tokens / 8;
         x = 16 * strips * STEP_GROUPS * GROUP / 2;
         scales = x + plan.tokens * STEP_GROUPS * GROUP * 2;

@@ -32,6 +32,34 @@ __device__ inline bool is_crowded(unsigned call)
     return atomicExch(&last_calls[sm % 256], call) == call;
 }
 
+// A lane's view of one group in a stage; see Sums::add_group. The addresses are those of its first words.
+struct StagedGroup {
+    uint32_t words, x;
+    const bf16 *scales;
+    const uint8_t *zeros;
+
+    __device__ uint8_t zero(int r) const
+    {
+        return zeros[8 * r];
+    }
+
+    __device__ float scale(int r) const
+    {
+        return scales[8 * r];
+    }
+
+    __device__ void weights(uint32_t (&to)[4], int i, int c) const
+    {
+        load_matrices(to, (words ^ 16 * c) + 16 * 128 * i);
+    }
+
+    // The second half of the group lies in the next row of the box, which is swizzled one chunk further.
+    __device__ uint4 activations(int j, int c) const
+    {
+        return in_shared<uint4>(x ^ c % 2 * 64 ^ c / 2 * (128 + 16))[j * STEP_GROUPS * GROUP];
+    }
+};
+
 template <int TOKENS> struct Block {
     const Maps &maps;
     const Product &p;
@@ -91,7 +119,7 @@ template <int TOKENS> struct Block {
 
     __device__ void copy_boxes() const
     {
-        const int bytes = STEP_GROUPS * (layout.rows * GROUP / 2 + TOKENS * GROUP * 2);
+        const int bytes = STEP_GROUPS * (layout.rows * GROUP / 2 + layout.tokens * GROUP * 2);
         const uint64_t policy = l2_policy(false);
         prefetch_map(maps.w);
         prefetch_map(maps.x);
@@ -99,7 +127,7 @@ template <int TOKENS> struct Block {
         fill_stages([&](int group, uint32_t stage, uint32_t full) {
             barrier_expect(full, bytes);
             load_box(stage, maps.w, job.row, group * GROUP / 2, full, policy);
-            load_box(stage + layout.x, maps.x, {2 * group, job.token, 0}, full);
+            load_box(stage + layout.x, maps.x, {job.token, 2 * group, 0}, full);
             if (job.end_group - group <= STEP_GROUPS * (plan.lead_steps + 1) && !crowded)
                 allow_next_kernel();
         });
@@ -129,29 +157,19 @@ template <int TOKENS> struct Block {
     __device__ Places places(unsigned half, int row) const
     {
         const unsigned lane = lane_index(), token = Sums<16, TOKENS>::lane_token();
-        Places at = {128 * (row + lane % 8) + 16 * ((4 * half + lane / 8) ^ lane % 8),
-                     layout.x + 128 * (2 * half * TOKENS + token) + 16 * (lane % 4 ^ token), row + lane / 4,
+        const unsigned x_row = 2 * (STEP_GROUPS * token + half);
+        Places at = {128 * (row + lane % 16) + 16 * ((4 * half + lane / 16) ^ lane % 8),
+                     layout.x + 128 * x_row + 16 * (lane % 4 ^ x_row % 8), row + lane / 4,
                      half * layout.run_bytes};
         asm("" : "+r"(at.weights), "+r"(at.x), "+r"(at.row)); // or they are worked out again in every step
         return at;
     }
 
-    template <class Warp>
-    __device__ void multiply(Warp &sums, uint32_t stage, const Places &at, int first_scale) const
+    __device__ StagedGroup group_in(uint32_t stage, const Places &at, int first_scale) const
     {
-        const bf16 *scales = in_shared<bf16>(stage + layout.scales + at.runs) + (first_scale & 15) + at.row;
-        const uint8_t *zeros =
-            in_shared<uint8_t>(stage + layout.zeros + at.runs) + (first_scale & 15) + at.row;
-        typename Warp::Words words;
-        Scaling scalings[Warp::LANE_ROWS];
-#pragma unroll
-        for (int i = 0; i < Warp::LANE_ROWS; i++) {
-            load_matrices(words[i], stage + at.weights + 8 * 128 * i);
-            scalings[i] = {scales[8 * i], zeros[8 * i]};
-        }
-        sums.add_group(words, scalings, [&](int j, int c) {
-            return in_shared<uint4>(stage + (at.x ^ c % 2 * 64))[8 * (c / 2 * TOKENS + 8 * j)];
-        });
+        return {stage + at.weights, stage + at.x,
+                in_shared<bf16>(stage + layout.scales + at.runs) + (first_scale & 15) + at.row,
+                in_shared<uint8_t>(stage + layout.zeros + at.runs) + (first_scale & 15) + at.row};
     }
 
     // A warp's whole work, if it has STRIPS strips or fewer. Its sums end up in the ring's memory.
@@ -169,7 +187,8 @@ template <int TOKENS> struct Block {
 #pragma unroll 1
         for (int group = job.first_group + turn; group < job.end_group; group += plan.k_warps) {
             barrier_wait(layout.full(slot), parity);
-            multiply(sums, shared_base() + slot * layout.stage_bytes, at, job.first_scale(p, group));
+            sums.add_group(
+                group_in(shared_base() + slot * layout.stage_bytes, at, job.first_scale(p, group)));
             fence_for_copy_engine(); // without it, the next copy can overtake the warp's last loads
             __syncwarp();
             if (lane_index() == 0)
@@ -254,7 +273,7 @@ static __global__ void __launch_bounds__(32 * (MATH_WARPS + 2), 2)
 template <int TOKENS> static void run_ring(const Product &p, const Plan &plan)
 {
     const Layout layout(p, plan);
-    const Maps maps(p, layout.rows, TOKENS, STEP_GROUPS, layout.run);
+    const Maps maps(p, layout.rows, layout.tokens, STEP_GROUPS, layout.run);
     const dim3 blocks(plan.split, ceil_div(p.m, TOKENS), plan.row_tiles);
     const bool early = plan.prefetched_steps > 0;
     launch<ring_kernel<TOKENS>>({blocks, 32 * (MATH_WARPS + 2), SHARED_BYTES, plan.split, early}, maps, p,

@@ -18,59 +18,57 @@ __device__ inline void dequantise(uint32_t (&pairs)[4], uint32_t word, uint32_t 
     }
 }
 
-// What a group of one row is dequantised with.
-struct Scaling {
-    float scale;
+// `zero` is read as bf16 in the same way as the weights are.
+__device__ inline uint32_t offset_for(uint8_t zero)
+{
+    const __nv_bfloat162 pair =
+        __bfloat162bfloat162(__ushort_as_bfloat16(zero)) * __float2bfloat162_rn(-0x1p127f);
     uint32_t offset;
-
-    Scaling() = default;
-
-    // `zero` is read as bf16 in the same way as the weights are.
-    __device__ Scaling(bf16 scale, uint8_t zero) : scale(scale)
-    {
-        const __nv_bfloat162 pair =
-            __bfloat162bfloat162(__ushort_as_bfloat16(zero)) * __float2bfloat162_rn(-0x1p127f);
-        memcpy(&offset, &pair, sizeof offset);
-    }
-};
+    memcpy(&offset, &pair, sizeof offset);
+    return offset;
+}
 
 // A warp's sums, for ROWS rows and TOKENS tokens.
 template <int ROWS_, int TOKENS_> struct Sums {
     static constexpr int ROWS = ROWS_, TOKENS = TOKENS_, LANE_ROWS = ROWS / 8, LANE_TOKENS = TOKENS / 8;
     static_assert(ROWS % 16 == 0 && TOKENS % 8 == 0);
 
-    // A lane's share of a group: for each row lane / 4 + 8i, four words of eight weights.
-    using Words = uint32_t[LANE_ROWS][4];
-
     static constexpr int PIECES = ROWS / 16 * LANE_TOKENS; // of 16 rows and 8 tokens
 
     float sums[ROWS / 16][LANE_TOKENS][4] = {};
 
-    // Which of each eight tokens this lane gives to mma. Neighbouring columns of B are four tokens apart,
-    // which puts them in different banks of a swizzled box.
+    // Which of each eight tokens this lane gives to mma.
     __device__ static int lane_token()
     {
-        return lane_index() / 8 + (lane_index() & 4);
+        return lane_index() / 4;
     }
 
-    // activations(j, c) returns the eight values of token 8j + lane_token() that meet the lane's words c. The
-    // scale is applied to the group's sum, so no weight is ever rounded.
-    template <class Activations>
-    __device__ void add_group(const Words &words, const Scaling (&scalings)[LANE_ROWS],
-                              Activations activations)
+    // A lane has four words of eight weights in each row lane / 4 + 8r of a group. Registers are short, so
+    // `from` is asked for everything as late as can be:
+    //   zero(r), scale(r)  those of a row
+    //   weights(to, i, c)  the words c and c + 1, each of the rows 2i and 2i + 1
+    //   activations(j, c)  the eight values of token 8j + lane_token() that meet the words c
+    // The scale is applied to the group's sum, so no weight is ever rounded.
+    template <class Group> __device__ void add_group(const Group &from)
     {
+        uint32_t offsets[LANE_ROWS], words[ROWS / 16][4];
+#pragma unroll
+        for (int r = 0; r < LANE_ROWS; r++)
+            offsets[r] = offset_for(from.zero(r));
         float group[ROWS / 16][LANE_TOKENS][4] = {};
 #pragma unroll
         for (int c = 0; c < 4; c++) {
             uint4 x[LANE_TOKENS];
 #pragma unroll
             for (int j = 0; j < LANE_TOKENS; j++)
-                x[j] = activations(j, c);
+                x[j] = from.activations(j, c);
 #pragma unroll
             for (int i = 0; i < ROWS / 16; i++) {
+                if (c % 2 == 0)
+                    from.weights(words[i], i, c);
                 uint32_t upper[4], lower[4];
-                dequantise(upper, words[2 * i][c], scalings[2 * i].offset);
-                dequantise(lower, words[2 * i + 1][c], scalings[2 * i + 1].offset);
+                dequantise(upper, words[i][c % 2 * 2], offsets[2 * i]);
+                dequantise(lower, words[i][c % 2 * 2 + 1], offsets[2 * i + 1]);
 #pragma unroll
                 for (int j = 0; j < LANE_TOKENS; j++) {
                     mma_bf16(group[i][j], {upper[0], lower[0], upper[1], lower[1]}, x[j].x, x[j].y);
@@ -79,12 +77,14 @@ template <int ROWS_, int TOKENS_> struct Sums {
             }
         }
 #pragma unroll
-        for (int i = 0; i < ROWS / 16; i++)
+        for (int r = 0; r < LANE_ROWS; r++) {
+            const float scale = from.scale(r);
 #pragma unroll
             for (int j = 0; j < LANE_TOKENS; j++)
 #pragma unroll
-                for (int e = 0; e < 4; e++)
-                    sums[i][j][e] += group[i][j][e] * scalings[2 * i + e / 2].scale;
+                for (int e = r % 2 * 2; e < r % 2 * 2 + 2; e++)
+                    sums[r / 2][j][e] += group[r / 2][j][e] * scale;
+        }
     }
 
     // The lane's share of piece i. Pieces are numbered along the tokens first.
@@ -112,10 +112,10 @@ __device__ inline void store_piece(const Product &p, int token, int row, int end
                                    float4 sum)
 {
     const float sums[4] = {sum.x, sum.y, sum.z, sum.w};
-    token += piece % (TOKENS / 8) * 8 + lane_index() % 4;
+    token += piece % (TOKENS / 8) * 8 + lane_index() % 4 * 2;
     row += piece / (TOKENS / 8) * 16 + lane_index() / 4;
 #pragma unroll
     for (int e = 0; e < 4; e++)
-        if (token + e % 2 * 4 < p.m && row + e / 2 * 8 < end_row)
-            p.y[size_t(token + e % 2 * 4) * p.n + row + e / 2 * 8] = bf16(64 * sums[e]);
+        if (token + e % 2 < p.m && row + e / 2 * 8 < end_row)
+            p.y[size_t(token + e % 2) * p.n + row + e / 2 * 8] = bf16(64 * sums[e]);
 }
