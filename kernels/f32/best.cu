@@ -21,9 +21,12 @@ template <class Shape> constexpr Option<Run> option(float step_us, float latency
 }
 
 template <Layout LAYOUT>
-static const Option<Run> PLAIN[] = {option<Tile<64, 128, 16, 8, 8, LAYOUT>>(0.67f, 0.63f),
+static const Option<Run> PLAIN[] = {option<Tile<112, 128, 16, 28, 4, LAYOUT>>(1.19f, 1.2f, 1.8f),
+                                    option<Tile<80, 128, 16, 20, 4, LAYOUT>>(0.86f, 0.7f, 1.8f),
+                                    option<Tile<64, 128, 16, 8, 8, LAYOUT>>(0.67f, 0.63f),
                                     option<Tile<48, 128, 16, 12, 4, LAYOUT>>(0.54f, 0.53f, 0.3f),
                                     option<Tile<32, 128, 16, 8, 4, LAYOUT>>(0.388f, 0.41f, 0.4f),
+                                    option<Tile<16, 128, 16, 4, 4, LAYOUT>>(0.245f, 0.33f),
                                     option<Tile<8, 128, 16, 4, 4, LAYOUT, 2>>(0.137f, 0.33f),
                                     option<Tile<96, 64, 16, 12, 8, LAYOUT>>(0.49f, 0.89f, 3.6f),
                                     option<Tile<128, 48, 16, 8, 12, RAGGED, 8>>(0.497f, 0.97f, 5.2f),
