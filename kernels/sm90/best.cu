@@ -9,12 +9,13 @@
 #include "ragged.cuh"
 
 constexpr Kernel<Problem> KERNELS[] = {
-    UPRIGHT<Problem, 1, 64>,  UPRIGHT<Problem, 1, 128>, UPRIGHT<Problem, 1, 192>, UPRIGHT<Problem, 1, 256>,
-    UPRIGHT<Problem, 3, 128>, UPRIGHT<Problem, 2, 64>,  UPRIGHT<Problem, 2, 128>, UPRIGHT<Problem, 2, 192>,
-    UPRIGHT<Problem, 2, 256>, SWAPPED<Problem, 1, 32>,  SWAPPED<Problem, 1, 96>,  SWAPPED<Problem, 2, 80>,
-    SWAPPED<Problem, 2, 96>,  SWAPPED<Problem, 2, 112>, SWAPPED<Problem, 2, 144>, SWAPPED<Problem, 2, 160>,
-    SWAPPED<Problem, 2, 176>, SWAPPED<Problem, 2, 208>, SWAPPED<Problem, 3, 80>,  SWAPPED<Problem, 3, 112>,
-    SWAPPED<Problem, 3, 144>, SWAPPED<Problem, 3, 176>, SWAPPED<Problem, 3, 192>, SWAPPED<Problem, 4, 80>,
+    UPRIGHT<Problem, 1, 64>,  UPRIGHT<Problem, 1, 96>,  UPRIGHT<Problem, 1, 128>, UPRIGHT<Problem, 1, 160>,
+    UPRIGHT<Problem, 1, 192>, UPRIGHT<Problem, 1, 256>, UPRIGHT<Problem, 3, 128>, UPRIGHT<Problem, 2, 64>,
+    UPRIGHT<Problem, 2, 128>, UPRIGHT<Problem, 2, 160>, UPRIGHT<Problem, 2, 192>, UPRIGHT<Problem, 2, 208>,
+    UPRIGHT<Problem, 2, 224>, UPRIGHT<Problem, 2, 256>, SWAPPED<Problem, 1, 32>,  SWAPPED<Problem, 1, 48>,
+    SWAPPED<Problem, 1, 96>,  SWAPPED<Problem, 2, 80>,  SWAPPED<Problem, 2, 96>,  SWAPPED<Problem, 2, 144>,
+    SWAPPED<Problem, 2, 160>, SWAPPED<Problem, 2, 176>, SWAPPED<Problem, 2, 208>, SWAPPED<Problem, 2, 240>,
+    SWAPPED<Problem, 3, 80>,  SWAPPED<Problem, 3, 144>, SWAPPED<Problem, 3, 176>, SWAPPED<Problem, 3, 192>,
     SWAPPED<Problem, 4, 112>};
 
 using Run = void(const Problem &, int splits);

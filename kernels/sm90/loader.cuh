@@ -39,8 +39,10 @@ template <class Tile> struct Operands {
     using P = typename Tile::Product;
     // A K-major B comes in one box for each matrix, or in two if a box, which has at most 256 rows, is too
     // small. Blocks that share B each fetch some rows of every box.
-    static constexpr int BOXES = !P::K_MAJOR ? Tile::COLS / BOX_COLS : Tile::COLS > 256 ? 2 : P::MATRICES;
-    static constexpr int BOX_ROWS = P::MATRICES * Tile::COLS / BOXES, BOX_BYTES = BOX_ROWS * ROW_BYTES;
+    static constexpr int BOXES = !P::K_MAJOR        ? Tile::LOADED_COLS / BOX_COLS
+                                 : Tile::COLS > 256 ? 2
+                                                    : P::MATRICES;
+    static constexpr int BOX_ROWS = P::MATRICES * Tile::LOADED_COLS / BOXES, BOX_BYTES = BOX_ROWS * ROW_BYTES;
 
     Maps a, b[P::MATRICES];
 
@@ -102,8 +104,9 @@ template <class Tile> struct Loader {
     // Do not clamp the count of rows and then compare it with ROWS: built by CUDA 13.0, that code hangs.
     const bool is_short = job.row + Tile::ROWS > feed.m;
     const int rows = job.row >= feed.m ? 0 : is_short ? feed.m - job.row : Tile::ROWS;
-    const int cols =
-        job.col >= feed.n ? 0 : smaller(Tile::COLS, round_up(feed.n - job.col, P::K_MAJOR ? 1 : BOX_COLS));
+    const int cols = job.col >= feed.n
+                         ? 0
+                         : smaller(Tile::LOADED_COLS, round_up(feed.n - job.col, P::K_MAJOR ? 1 : BOX_COLS));
     const CUtensorMap &a = is_short ? from.a.last : from.a.whole;
     const int first_b_row = feed.y * feed.b_rows;
 

@@ -1,5 +1,5 @@
 // Estimates the time of a plan, in microseconds. The constants are a fit to the times of the plausible plans
-// for about 1,500 drawn shapes in f16 on an H100. Counted in bytes, they serve the other types too.
+// for about 400 drawn shapes in f16 on an H100. Counted in bytes, they serve the other types too.
 #pragma once
 #include <initializer_list>
 #include <math.h>
@@ -49,11 +49,16 @@ template <class P> struct Model {
     const float a_mb = 1e-6f * sizeof(*p.a) * p.m * p.k,
                 b_mb = 1e-6f * sizeof(*p.b) * P::MATRICES * p.k * p.n, c_mb = 2e-6f * p.m * p.n;
 
+    // Unless B is K-major, a tile can also start inside a cache line because of its width.
+    const int tile_pitch = b_pitch(p) | (P::K_MAJOR || p.n <= kernel.cols ? 0 : 2 * kernel.cols % ROW_BYTES);
+    // A grid that takes over half of the chip, but not all, lands unevenly beside that of the call before.
+    const float uneven = 2 * workers > available ? 1 - float(workers) / available : 0;
+
     float us() const
     {
-        const float start_and_end = 2.17f + 0.159f * (blocks - 1) + 1.29f * area * busy;
-        const float add_splits = plan.splits > 1 ? 2.17f + 0.897f * plan.splits * c_mb : 0;
-        const float add_tails = tails * (0.282f + 1.77f * area);
+        const float start_and_end = 2.1f + 0.383f * uneven + 1.78f * area * busy;
+        const float add_splits = plan.splits > 1 ? 1.78f + 0.964f * plan.splits * c_mb : 0;
+        const float add_tails = tails * (0.325f + 1.69f * area);
         return start_and_end + slowest({sm_us(), memory_us()}) + add_splits + add_tails;
     }
 
@@ -75,9 +80,11 @@ template <class P> struct Model {
         const int steps = ceil_div(steps_of(p), plan.splits), cut = jobs % workers;
         const int rounds = tails > 0 ? ceil_div(cut * tails, workers - cut) : 0;
         const float last_wave = fmaxf((steps - tails * plan.tails.steps) * step,
-                                      rounds * (plan.tails.steps * step + 0.709f + 3.11f * area));
-        const float between_tiles = 0.686f + (kernel.swapped ? 1.85f * area : 0);
-        return (waves - 1) * (steps * step + between_tiles) + last_wave + 1.69f * area;
+                                      rounds * (plan.tails.steps * step + 0.995f + 3.0f * area));
+        const float between_tiles = 0.703f + (kernel.swapped                ? 1.71f * area
+                                              : kernel.cols % BOX_COLS != 0 ? 0.375f
+                                                                            : 0);
+        return (waves - 1) * (steps * step + between_tiles) + last_wave + 0.473f * area;
     }
 
     // A step waits for the tensor cores; for the SM's own port to L2; for
@@ -86,13 +93,13 @@ template <class P> struct Model {
     {
         const int a_lines = smaller(kernel.rows, p.m),
                   b_lines = P::MATRICES * round_up(smaller(kernel.cols, p.n), P::K_MAJOR ? 1 : BOX_COLS);
-        return slowest({0.594f * area, 0.944e-3f * (a_lines + b_lines), 1.13f / kernel.stages,
-                        1.98e-3f * busy * l2_requests(a_lines, b_lines)});
+        return slowest({0.646f * area, 0.964e-3f * (a_lines + b_lines), 0.903f / kernel.stages,
+                        1.77e-3f * busy * l2_requests(a_lines, b_lines)});
     }
 
     // What a block asks of L2 in one step. Rows that start inside a cache line cost more requests, and inside
     // a sector more still. The chip merges some requests of SMs that read the same line, most of all those of
-    // two neighbours that are in no cluster.
+    // two neighbours that are in no cluster and read whole lines.
     float l2_requests(int a_lines, int b_lines) const
     {
         const auto per_line = [](int pitch, float inside_line, float inside_sector) {
@@ -102,14 +109,14 @@ template <class P> struct Model {
         const float wave = float(smaller(workers, jobs)) / plan.splits;
         const float b_readers = fminf(down, fmaxf(band, wave / across)),
                     a_readers = fmaxf(1, wave / b_readers);
-        const float of_a = a_lines * per_line(a_pitch(p), 1.06f, 1.67f) / plan.cluster.across;
-        const float of_b = b_lines * per_line(b_pitch(p), 1.33f, 1.83f) / plan.cluster.down;
-        const float neighbours = blocks == 1 ? 2 - 1.0f / band : 1;
-        return of_a / (1 + 0.00773f * (a_readers - 1)) + of_b / (1 + 0.00773f * (b_readers - 1)) / neighbours;
+        const float of_a = a_lines * per_line(a_pitch(p), 1.05f, 1.76f) / plan.cluster.across;
+        const float of_b = b_lines * per_line(tile_pitch, 1.05f, 1.85f) / plan.cluster.down;
+        const float neighbours = blocks == 1 && tile_pitch % ROW_BYTES == 0 ? 2 - 1.0f / band : 1;
+        return of_a / (1 + 0.0069f * (a_readers - 1)) + of_b / (1 + 0.0069f * (b_readers - 1)) / neighbours;
     }
 
     // Each wave reads the smaller operand again, unless it stays in L2. An operand that several clusters read
-    // costs a little more, and so do blocks that drift apart because no cluster keeps them in step.
+    // costs a little more.
     float memory_us() const
     {
         const float smaller_mb = fminf(a_mb, b_mb),
@@ -117,9 +124,8 @@ template <class P> struct Model {
         const float shared = a_mb * (1 - 1.0f / across) + b_mb * (1 - 1.0f / down);
         const float crooked =
             (a_pitch(p) % ROW_BYTES == 0 ? 0 : a_mb) +
-            (b_pitch(p) % ROW_BYTES == 0 ? 0 : b_mb * BOX_COLS / (kernel.cols * plan.cluster.across));
-        const float us =
-            0.319f * (a_mb + b_mb + again) + 0.324f * c_mb + 0.0625f * shared + 0.0226f * crooked;
-        return us * (1 + 0.0464f / blocks);
+            (tile_pitch % ROW_BYTES == 0 ? 0 : b_mb * BOX_COLS / (kernel.cols * plan.cluster.across));
+        const float us = 0.33f * (a_mb + b_mb + again) + 0.344f * c_mb + 0.0483f * shared + 0.0219f * crooked;
+        return us * (1 + 0.0942f * uneven);
     }
 };

@@ -18,7 +18,8 @@ template <class P, int GROUPS, int WIDTH, bool SWAPPED_ = false> struct Tile {
     static constexpr int ROWS = SWAPPED ? WIDTH / P::MATRICES : 64 * GROUPS;
     static constexpr int COLS = SWAPPED ? 64 * GROUPS : WIDTH / P::MATRICES;
     static constexpr int DEPTH = ROW_BYTES / sizeof(In), WARPS = 4 * GROUPS, PIECES = WIDTH / 8;
-    static constexpr int A_BYTES = ROWS * ROW_BYTES, B_BYTES = COLS * ROW_BYTES;
+    static constexpr int LOADED_COLS = P::K_MAJOR ? COLS : round_up(COLS, BOX_COLS); // boxes come whole
+    static constexpr int A_BYTES = ROWS * ROW_BYTES, B_BYTES = LOADED_COLS * ROW_BYTES;
     static constexpr int BYTES = A_BYTES + P::MATRICES * B_BYTES;
     // The tensor cores keep only about 14 bits of a sum of fp8 products. So each step starts from zero, in
     // registers of its own, and is then added to the sums in f32 (promoted).
@@ -26,7 +27,7 @@ template <class P, int GROUPS, int WIDTH, bool SWAPPED_ = false> struct Tile {
     // The sums are cut into parts, with a wgmma for each, if one cannot reach them all or registers are
     // short.
     static constexpr int PARTS = WIDTH > (PROMOTED ? 192 : 256) || (SWAPPED && P::MATRICES == 2) ? 2 : 1;
-    static_assert(ROWS <= 256 && (P::K_MAJOR || (COLS % BOX_COLS == 0 && PARTS == 1)));
+    static_assert(ROWS <= 256 && (P::K_MAJOR || PARTS == 1));
     static_assert(!SWAPPED || PARTS == P::MATRICES);
 
     using Sums = float[PIECES][4]; // a warp's 16 rows, or its 16 columns if SWAPPED
