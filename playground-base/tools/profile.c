@@ -21,6 +21,8 @@ static const struct Tensor {
     size_t width, elements;
     const char *values; /* normal, with a mean and a deviation; uniform, from low to high; or output */
     double first, second;
+    double trend; /* by which the values rise along each row */
+    size_t cols;
 } tensors[] = {PROFILED_TENSORS};
 
 enum { TENSOR_COUNT = sizeof tensors / sizeof *tensors };
@@ -54,13 +56,14 @@ static uint32_t encode(double value, int exponent_bits, int fraction_bits)
            (uint32_t)ldexp(2 * fraction - 1, fraction_bits);
 }
 
-static uint32_t draw(const struct Tensor *tensor)
+static uint32_t draw(const struct Tensor *tensor, size_t index)
 {
     const int integer = !strcmp(tensor->type, "i32") || !strcmp(tensor->type, "u8");
-    const double value =
+    double value =
         !strcmp(tensor->values, "normal")
             ? tensor->first + tensor->second * sqrt(-2 * log(1 - drand48())) * cos(2 * M_PI * drand48())
             : tensor->first + (tensor->second - tensor->first + integer) * drand48();
+    value += tensor->trend * (double)(index % tensor->cols) / (double)tensor->cols;
     return integer                         ? (uint32_t)(int64_t)floor(value)
            : !strcmp(tensor->type, "f32")  ? encode(value, 8, 23)
            : !strcmp(tensor->type, "bf16") ? encode(value, 8, 7)
@@ -76,7 +79,7 @@ static void *make_tensor(const struct Tensor *tensor)
         exit(2);
     }
     for (size_t i = 0; i < tensor->elements; i++) {
-        const uint32_t bits = strcmp(tensor->values, "output") ? draw(tensor) : 0;
+        const uint32_t bits = strcmp(tensor->values, "output") ? draw(tensor, i) : 0;
         memcpy(bytes + i * tensor->width, &bits, tensor->width);
     }
     return bytes;

@@ -22,6 +22,8 @@ const struct Tensor {
     size_t width, elements;
     std::string_view values; // normal, with a mean and a deviation; uniform, from low to high; or output
     double first, second;
+    double trend; // by which the values rise along each row
+    size_t cols;
 } tensors[] = {PROFILED_TENSORS};
 
 // Stands for whichever pointer the kernel takes.
@@ -45,7 +47,8 @@ void check(cudaError_t status)
 // The values follow the task's distribution, since they decide which branches run and how much power the chip
 // draws.
 template <typename T>
-__global__ void fill_kernel(T *values, size_t count, uint64_t seed, bool normal, double first, double second)
+__global__ void fill_kernel(T *values, size_t count, uint64_t seed, bool normal, double first, double second,
+                            double trend, size_t cols)
 {
     const size_t i = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
     uint64_t bits = (i + (seed << 32)) * 0x9e3779b97f4a7c15ull;
@@ -57,14 +60,15 @@ __global__ void fill_kernel(T *values, size_t count, uint64_t seed, bool normal,
     if constexpr (std::is_integral_v<T>)
         values[i] = T(floor(first + (second - first + 1) * share));
     else
-        values[i] = T(float(first + (normal ? second * normcdfinv(share) : (second - first) * share)));
+        values[i] = T(float(first + (normal ? second * normcdfinv(share) : (second - first) * share) +
+                            trend * double(i % cols) / double(cols)));
 }
 
 template <typename T> void fill(T *values, const Tensor &tensor)
 {
     const unsigned blocks = unsigned((tensor.elements + 255) / 256);
     fill_kernel<<<blocks, 256>>>(values, tensor.elements, &tensor - tensors, tensor.values == "normal",
-                                 tensor.first, tensor.second);
+                                 tensor.first, tensor.second, tensor.trend, tensor.cols);
 }
 
 Pointer make_tensor(const Tensor &tensor)

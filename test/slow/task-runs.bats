@@ -73,6 +73,14 @@ END
     refuses "src/scan_v9.c is missing" ./task1.sh run --ver 9
 }
 
+@test "the inputs of a profile have their case's trend" {
+    vk-task setup topk
+    echo 'void topk(int rows, int cols, const float *x, float *y) {
+        if (x[cols - 1] < 80 || x[cols] > 20) __builtin_trap(); }' >src/topk_v1.c
+    run -0 ./task1.sh profile --ver 1 --case 3x20001,trend=100
+    run ! ./task1.sh profile --ver 1 --case 3x20001
+}
+
 @test "a task that fails its proof starts no run" {
     own_task
     sed -i 's/y\[i\] = .*/y[i] = 0 * sum;/' "$VK_SEEDS/tasks/cpu/scan/reference.c"

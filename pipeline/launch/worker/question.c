@@ -54,11 +54,12 @@ char *vk_profile_header(const VkTask *task, const char *arch, const VkQuestion *
         g_string_append_printf(text, ", t[%d]", i);
     g_string_append(text, "\n#define PROFILED_TENSORS");
     for (const VkTensor *tensor = problem->tensors; tensor < problem->tensors + problem->n_tensors; tensor++)
-        g_string_append_printf(text, " {\"%s\", %zu, %zu, \"%s\", %.9g, %.9g},", vk_type_name(tensor->type),
-                               vk_type_bytes(tensor->type), tensor->elements,
+        g_string_append_printf(text, " {\"%s\", %zu, %zu, \"%s\", %.9g, %.9g, %.9g, %d},",
+                               vk_type_name(tensor->type), vk_type_bytes(tensor->type), tensor->elements,
                                tensor->output                      ? "output"
                                : tensor->distribution == VK_NORMAL ? "normal"
                                                                    : "uniform",
-                               tensor->parameters[0], tensor->parameters[1]);
+                               tensor->parameters[0], tensor->parameters[1], tensor->trend,
+                               tensor->shape[tensor->rank - 1]);
     return g_string_free(g_string_append_c(text, '\n'), FALSE);
 }
