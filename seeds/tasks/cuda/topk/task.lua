@@ -29,8 +29,7 @@ return {
         { 70001, 263, mean = 100 }, -- All are above it, and some rows have their largest close together.
         { 3, 262143, mean = 1e6, width = 0.1 }, -- Rounding leaves a dozen different values.
         { 2, 1001, mean = -3, width = 0 },
-        { 5, 100003, trend = 100 }, -- No part of a row tells of the rest.
-        -- Nor does it on the scored shapes, where no value is positive or two standard deviations above the mean,
+        -- On the scored shapes, the rows fall, no value is positive or two standard deviations above the mean,
         { 16384, 4096, mean = -100, flat = true, trend = -100 },
         { 4096, 16384, mean = -100, flat = true, trend = -100 },
         { 512, 131072, mean = -100, flat = true, trend = -100 },
@@ -38,6 +37,7 @@ return {
         { 16384, 4096, mean = 1e6, width = 0.1, flat = true },
         { 4096, 16384, mean = 1e6, width = 0.1, flat = true },
         { 512, 131072, mean = 1e6, width = 0.1, flat = true },
+        { 5, 100003, trend = 100 }, -- No part of a row tells of the rest.
     },
     -- Each draw is some microseconds of work at least, or its speed would be that of a launch.
     drawn = function()
