@@ -1,4 +1,4 @@
-/* Reading numbers, and their median. */
+/* Reading numbers, and simple figures from them. */
 #ifndef VK_BASE_NUMBER_H
 #define VK_BASE_NUMBER_H
 
@@ -15,5 +15,8 @@ const char *vk_parse_number(const char *text, bool decimal_comma, double *number
 /* The median of the values that are not NAN, or NAN if there are none. It sorts them in place, with any NAN
  * last. */
 double vk_median(double *values, size_t count);
+
+/* `part` in percent of `whole`, to one decimal place. */
+double vk_rounded_percent(double part, double whole);
 
 #endif

@@ -1,5 +1,6 @@
 #include "score/referee/rows.h"
 
+#include "base/number.h"
 #include "score/build/bundle.h"
 #include "tsv/columns/referee.h"
 
@@ -168,7 +169,7 @@ void vk_set_drawn_figures(VkRow *row, const VkBenchmark *benchmark, const VkCase
     vk_row_set_number(row, "drawn_tflops", tflops);
     vk_row_set_number(row, "drawn_gb_s", geometric_mean(cases, count, FIGURE(measured.gb_s)));
     vk_row_set_number(row, "drawn_pct_ceiling",
-                      round(1e3 * tflops / geometric_mean(cases, count, FIGURE(measured.ceiling))) / 10);
+                      vk_rounded_percent(tflops, geometric_mean(cases, count, FIGURE(measured.ceiling))));
     if (benchmark->vendor)
         vk_row_set_number(row, "drawn_vs_vendor",
                           tflops / geometric_mean(cases, count, FIGURE(yardstick.tflops)));
