@@ -18,6 +18,10 @@ enum { BLOCK = 1 << 16, PIPE_SIZE = 1 << 20, LOG_LIMIT = 1 << 30, COMPLAINT_SIZE
 
 /* A CLI that has ended its turn waits for its background jobs, and one of them may never end. */
 enum { LINGER_SECONDS = 900 };
+
+/* The longest wait for a late stream. It runs out where a subagent had replies, which the stream leaves out.
+ */
+enum { LATE_SECONDS = 10 };
 static const double COPY_SECONDS = 0.25;
 
 /* One of the CLI's outputs. It is a pipe, since /proc would show the worker a file's path. */
@@ -46,6 +50,8 @@ struct VkSession {
     GHashTable *told;         /* the ids of the transcript's events, which a rewritten one would repeat */
     GHashTable *other_models; /* the other models that have answered, by their replies' counts */
     bool watchdog_failed;
+    int printed_replies;
+    double ended_at;
     GString *complaint; /* the end of what the CLI has said of its trouble */
 };
 
@@ -55,6 +61,7 @@ static void G_GNUC_PRINTF(3, 4) end_as(VkSession *session, VkEnding ending, cons
         return;
     VK_FORMAT(reason, format);
     session->progress.ending = ending;
+    session->ended_at = vk_monotonic();
     session->progress.reason = g_strstrip(g_strdelimit(vk_printable(reason), "\n\t", ' '));
 }
 
@@ -121,6 +128,7 @@ static void from_stream(const VkEvent *event, void *data)
         break;
     case VK_EVENT_USAGE:
         session->progress.answered &= event->subagent;
+        session->printed_replies += !event->estimate;
         check_model(session, event);
         return;
     default:
@@ -302,6 +310,13 @@ static bool catch_up(VkSession *session, bool last, GError **error)
     return true;
 }
 
+/* A CLI that is ended now would leave its last replies out of the log. */
+static bool stream_is_late(const VkSession *session)
+{
+    return session->cli->agent->adapter->prints_late && vk_monotonic() < session->ended_at + LATE_SECONDS &&
+           session->printed_replies < vk_proxy_state(session->proxy).replies;
+}
+
 bool vk_session_poll(VkSession *session, GError **error)
 {
     if (!catch_up(session, false, error))
@@ -309,7 +324,7 @@ bool vk_session_poll(VkSession *session, GError **error)
     const double linger = MIN(LINGER_SECONDS, vk_tunable("VK_SILENCE", LINGER_SECONDS));
     if (session->progress.answered && vk_monotonic() > session->progress.heard + linger)
         end_as(session, VK_END_SELF, "the agent ended its turn, and left a job running");
-    return session->progress.ending == VK_END_NONE;
+    return session->progress.ending == VK_END_NONE || stream_is_late(session);
 }
 
 static const char *last_line(GString *text)

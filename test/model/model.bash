@@ -22,6 +22,7 @@ neutral_clis() {
         flock 9
         [ -d "$copy" ] || cp -al "$CLIS" "$copy" 2>/dev/null || cp -aT --remove-destination "$CLIS" "$copy"
         [ -d "$copy/.quick" ] || install -D "$ROOT/test/model/quick-gemini.js" "$copy/.quick/gemini"
+        [ -d "$copy/.late" ] || install -D "$ROOT/test/model/late-opencode.js" "$copy/.late/opencode"
     ) 9>"$copy.lock"
     chmod o+x "$BATS_RUN_TMPDIR"
 }
@@ -67,7 +68,7 @@ stop_model() {
 
 # with_model [NAME=VALUE]... COMMAND...: runs it beside the model, with made-up keys and the pinned CLIs. Of the
 # caller's environment it keeps only the bench's own settings, so that no real key or CLI can get in.
-# FIRST_CLIS=.bin leaves out quick-gemini.js.
+# FIRST_CLIS=.bin leaves out quick-gemini.js, and FIRST_CLIS=.late takes late-opencode.js.
 with_model() {
     local kept=() name program folders='' modules=$BATS_RUN_TMPDIR/node_modules
     for name in ${!VK_@} ${!CUDA_@} ASAN_OPTIONS UBSAN_OPTIONS G_SLICE G_DEBUG LD_LIBRARY_PATH; do

@@ -29,7 +29,7 @@ say As fast as I can.
 END
     declare_models 'tiny chat NA'
     runbook told <<<"vk.install { path = 'upstream', text = '$MODEL_URL' } vk.agent { prompt = vk.seed }"
-    refuses 'the credit is spent' make_run -- opencode METHOD=told MODEL=tiny BUDGET_TOKENS=9999
+    FIRST_CLIS=.late refuses 'the credit is spent' make_run -- opencode METHOD=told MODEL=tiny BUDGET_TOKENS=9999
     make_run -- opencode METHOD=told MODEL=tiny BUDGET_TOKENS=9999
     one_conversation
     same "$(column verdict) $(fact other_models) $(served kind)" 'scored NA main main main main'
@@ -42,6 +42,7 @@ END
     same "$(sums own.tsv)" "$(sums)"
     VK_GNUPLOT='' "$ROOT/bin/vk-plot" results/r
     contains "$(page_data results/r/logs/said.js '.[1][0][] | join(" ")')" 'does bash: printf'
+    contains "$(page_data results/r/logs/said.js '.[1][1][] | join(" ")')" 'does bash: { env;'
     contains "$(page_data results/r/logs/said.js '.[1][1][] | join(" ")')" 'says As fast as I can.'
 
     zcat results/r/logs/workspace/found.gz >found

@@ -30,6 +30,7 @@ struct VkAdapter {
     const char *settings_file; /* under HOME, or NULL; it gets the value of $SETTINGS */
     bool undated;              /* its stream has no times */
     bool exits_failed;         /* its exit status is 1 even after an error from which it recovered */
+    bool prints_late;          /* it may send a request before it has printed the last reply and its usage */
 
     /* NULL, or the model for its watchdog and a method's judges. It serves only beside the models that the
      * regular expression `own_models` matches, since another maker's server does not have it. */

@@ -191,6 +191,7 @@ static const VkAdapter adapter = {
     .lost = "Session not found",
     /* It compacts its context when the API refuses a request as too long, and counts that as an error. */
     .exits_failed = true,
+    .prints_late = true,
     .arguments = arguments,
     .environment = environment,
     .decode = decode,
