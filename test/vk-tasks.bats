@@ -121,6 +121,11 @@ mistake() {
     mistake '1008s/s.cols/s.colz/' 1008 "'colz' is not one of the sizes"
 }
 
+@test "a mistake is not looked for in a comment, and a comment not in a string" {
+    mistake '1s/.*/--[[\nunit = 1,\n]]/; s|"GB/s"|"GB"|' 14 unit
+    mistake 's|unit = "GB/s"|title = "x -- y", unit = "GB"|' 12 unit
+}
+
 @test "a field that a table names twice is refused, since Lua would silently keep the last" {
     mistake '3s/$/ iters = 5,/' 17 "the field 'iters' was already given on line 3"
     mistake '8s/output = true/&, type = "f16"/' 8 "the field 'type' was already given on line 8"

@@ -8,7 +8,7 @@
 
 enum { MEMORY_LIMIT_MIB = 64, INSTRUCTION_LIMIT = 20000000 };
 
-extern const char vk_contract_lua[], vk_format1_lua[], vk_repeated_field_lua[];
+extern const char vk_contract_lua[], vk_format1_lua[], vk_scan_lua[];
 __asm__(".pushsection .rodata\n"
         ".globl vk_environment_lua\n"
         "vk_environment_lua: .incbin \"pipeline/task/environment.lua\"\n"
@@ -17,7 +17,7 @@ __asm__(".pushsection .rodata\n"
         ".byte 0\n"
         "vk_format1_lua: .incbin \"pipeline/task/format1.lua\"\n"
         ".byte 0\n"
-        "vk_repeated_field_lua: .incbin \"pipeline/task/repeated_field.lua\"\n"
+        "vk_scan_lua: .incbin \"pipeline/task/scan.lua\"\n"
         ".byte 0\n"
         ".popsection");
 
@@ -76,7 +76,7 @@ static VkContract *contract_new(const char *folder)
     lua_call(lua, 0, 1);
     push_chunk(lua, vk_format1_lua, "=format1.lua");
     lua_call(lua, 0, 1);
-    push_chunk(lua, vk_repeated_field_lua, "=repeated_field.lua");
+    push_chunk(lua, vk_scan_lua, "=scan.lua");
     lua_call(lua, 0, 1);
     lua_newtable(lua);
     set_limit(lua, "arguments", VK_ARGUMENT_LIMIT);

@@ -1,6 +1,6 @@
 -- Runs a task.lua, checks all that it gives against vk-tasks(5), and hands contract.c complete, plain tables.
 -- Every error starts with "task.lua:LINE: ".
-local environment, apply_format1, repeated_field, limits = ...
+local environment, apply_format1, scan, limits = ...
 local ordered_pairs = environment.ordered_pairs
 
 local TYPE_BYTES = { f32 = 4, f16 = 2, bf16 = 2, e4m3 = 1, i32 = 4, u8 = 1 }
@@ -394,15 +394,15 @@ local function read_tiers()
 end
 
 local function run_contract(text)
-    code = text:gsub("%-%-[^\n]*", "")
-    for line in code:gmatch("[^\n]*") do code_lines[#code_lines + 1] = line end
     local chunk, problem = load(text, "=task.lua", "t", (environment.new()))
     if not chunk then error(problem, 0) end
-    local name, second, first = repeated_field(text)
+    local name, second, first
+    code, name, second, first = scan(text)
     if name then
         error(("task.lua:%d: the field '%s' was already given on line %d"):format(
             environment.line_of(text, second), name, environment.line_of(text, first)), 0)
     end
+    for line in code:gmatch("[^\n]*") do code_lines[#code_lines + 1] = line end
     math.randomseed(0)
     spec = chunk()
     check_fields(spec, TASK_FIELDS, {}, "what task.lua returns")

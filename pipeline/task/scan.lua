@@ -1,4 +1,5 @@
--- Lua silently keeps the last value of a field that a table names twice. This finds one in text that compiles.
+-- Goes through Lua text that compiles, for its comments and for a field that a table names twice, of which Lua would
+-- silently keep the last value.
 
 local OPENS = { ["function"] = true, ["do"] = true, ["if"] = true, ["repeat"] = true }
 local CLOSES = { ["end"] = true, ["until"] = true, ["}"] = true }
@@ -22,8 +23,10 @@ local function token_at(text, at)
     return token, at + #token
 end
 
--- Returns the first repeated name, with the positions of its second and first use, or nothing.
+-- Returns the text without its comments, on the same lines. If a name is repeated, it returns nil in place of that, and
+-- then the name and the positions of its second and first use.
 return function(text)
+    local pieces, piece_at = {}, 1
     local nested, name, name_at = {}, nil, nil -- for each open table its fields so far, and for each open block false
     local at = text:find("%S")
     while at do
@@ -34,10 +37,14 @@ return function(text)
         elseif CLOSES[token] then
             nested[#nested] = nil
         elseif token == "=" and fields and name ~= "]" then
-            if fields[name] then return name, name_at, fields[name] end
+            if fields[name] then return nil, name, name_at, fields[name] end
             fields[name] = name_at
+        elseif token == "" and text:sub(at, at) == "-" then
+            pieces[#pieces + 1] = text:sub(piece_at, at - 1) .. text:sub(at, after - 1):gsub("[^\n]+", " ")
+            piece_at = after
         end
         if token ~= "" then name, name_at = token, at end
         at = text:find("%S", after)
     end
+    return table.concat(pieces) .. text:sub(piece_at)
 end
