@@ -137,6 +137,10 @@ split_tier() {
     denied keeps_pointers wrong "it keeps the pointers of its first call" --shape 512x512x512
 }
 
+@test "a kernel that is wrong once, early on, is not said to keep its pointers" {
+    denied wrong_third_call wrong "should be"
+}
+
 @test "a kernel that crashes or hangs gets a reason, and the next one a score" {
     ALONE=yes denied crashes crash "during call"
     denied hangs timeout "did not end" --timeout "$(by_backend 1 0.3)"
