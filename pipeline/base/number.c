@@ -47,8 +47,3 @@ double vk_median(double *values, size_t count)
         count--;
     return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
 }
-
-double vk_rounded_percent(double part, double whole)
-{
-    return round(1e3 * part / whole) / 10;
-}

@@ -16,7 +16,4 @@ const char *vk_parse_number(const char *text, bool decimal_comma, double *number
  * last. */
 double vk_median(double *values, size_t count);
 
-/* `part` in percent of `whole`, to one decimal place. */
-double vk_rounded_percent(double part, double whole);
-
 #endif

@@ -182,7 +182,7 @@ VkRow *vk_tools_summary(const VkTask *task, const GPtrArray *rows)
     /* Medians of their own could contradict those of the cases. */
     const double ceiling = set_case_medians(summary, rows, "case_ceiling");
     vk_row_set_number(summary, "ceiling", ceiling);
-    vk_row_set_number(summary, "pct_ceiling", vk_rounded_percent(vk_row_number(summary, "tflops"), ceiling));
+    vk_row_set_number(summary, "pct_ceiling", 100 * vk_row_number(summary, "tflops") / ceiling);
     return summary;
 }
 

@@ -72,7 +72,7 @@ static void append_speeds(GString *out, const VkRow *row)
 {
     append_own_rate(g_string_append(out, "\n  speed     "), row, "tflops");
     if (has(row, "pct_ceiling"))
-        g_string_append_printf(out, ", %s%% of the ceiling", vk_row_get(row, "pct_ceiling"));
+        g_string_append_printf(out, ", %.1f%% of the ceiling", vk_row_number(row, "pct_ceiling"));
     append_cases(out, row);
     if (has(row, "drawn_tflops"))
         append_drawn(out, row);

@@ -12,7 +12,7 @@ static void the_ceiling_follows_the_cases(void)
         VkRow *row = vk_row_new(&vk_scores_table);
         vk_row_set(row, "verdict", "scored");
         vk_row_set(row, "tier", "fp32-acc");
-        vk_row_set(row, "tflops", "1.5");
+        vk_row_set(row, "tflops", "0.0015");
         vk_row_set(row, "ceiling", ceilings[i]);
         vk_row_set(row, "case_ceiling", cases[i]);
         g_ptr_array_add(rows, row);
@@ -20,7 +20,7 @@ static void the_ceiling_follows_the_cases(void)
     g_autoptr(VkRow) summary = vk_tools_summary(task, rows);
     g_assert_cmpstr(vk_row_get(summary, "case_ceiling"), ==, "4 9");
     g_assert_cmpstr(vk_row_get(summary, "ceiling"), ==, "6");
-    g_assert_cmpstr(vk_row_get(summary, "pct_ceiling"), ==, "25");
+    g_assert_cmpstr(vk_row_get(summary, "pct_ceiling"), ==, "0.025");
 }
 
 int main(int argc, char **argv)

@@ -169,7 +169,7 @@ void vk_set_drawn_figures(VkRow *row, const VkBenchmark *benchmark, const VkCase
     vk_row_set_number(row, "drawn_tflops", tflops);
     vk_row_set_number(row, "drawn_gb_s", geometric_mean(cases, count, FIGURE(measured.gb_s)));
     vk_row_set_number(row, "drawn_pct_ceiling",
-                      vk_rounded_percent(tflops, geometric_mean(cases, count, FIGURE(measured.ceiling))));
+                      100 * tflops / geometric_mean(cases, count, FIGURE(measured.ceiling)));
     if (benchmark->vendor)
         vk_row_set_number(row, "drawn_vs_vendor",
                           tflops / geometric_mean(cases, count, FIGURE(yardstick.tflops)));
