@@ -1,4 +1,4 @@
-/* Reading numbers, and simple figures from them. */
+/* Reading numbers, and their median. */
 #ifndef VK_BASE_NUMBER_H
 #define VK_BASE_NUMBER_H
 

@@ -1,6 +1,5 @@
 #include "score/referee/rows.h"
 
-#include "base/number.h"
 #include "score/build/bundle.h"
 #include "tsv/columns/referee.h"
 
